@@ -1,0 +1,38 @@
+"""Tools for the mistakes that OCR makes in Chinese, Japanese and Korean.
+
+Importing this package loads no model and compiles nothing: each name is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from homoglyph.errors import HomoglyphError as HomoglyphError
+
+if TYPE_CHECKING:
+    from homoglyph.glyphs.neighbours import similar as similar
+
+_HOMES = {
+    "similar": "glyphs.neighbours",
+    "load_space": "glyphs.space",
+    "distance": "matching.distance",
+    "search": "matching.search",
+    "Matches": "matching.search",
+    "link": "linking.frames",
+    "recognize": "recognition.prototypes",
+    "Recognition": "recognition.prototypes",
+    "score": "scoring.api",
+    "Score": "scoring.api",
+    "flag": "books.api",
+}
+__all__ = ["HomoglyphError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'homoglyph' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"homoglyph.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,17 @@
+"""The error that a user can mend."""
+
+from importlib.util import find_spec
+
+
+class HomoglyphError(ValueError):
+    """A mistake in the input or the installation. The message names the file, row, column or extra at fault."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Stop with the install command unless all of `modules` are installed. Imports none of them."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise HomoglyphError(
+                f"{module} is not installed. In your clone of homoglyph, add the '{extra}' extra: "
+                f'pip install ".[{extra}]" (or: uv sync --extra {extra})'
+            )

@@ -1,0 +1,36 @@
+"""Writing outputs whole, and never over an input."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from homoglyph.errors import HomoglyphError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[Path]:
+    """Yield a draft beside `path`, with the same suffix, that replaces it only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, whole or not at all."""
+    with written_whole(path) as draft:
+        draft.write_bytes(text.encode())
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """Stop if `output` is one of `inputs`, under any name."""
+    for source in inputs:
+        if output.exists() and source.exists() and output.samefile(source):
+            raise HomoglyphError(f"{output} is also an input. Choose another output.")

@@ -1,0 +1,1 @@
+"""The glyph space: fonts, the encoder, its vectors and their neighbours."""

@@ -1,0 +1,1 @@
+"""Distances between strings, search, and the linking of tables."""

@@ -1,0 +1,1 @@
+"""Naming the character in a glyph image."""

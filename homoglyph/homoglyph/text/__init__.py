@@ -1,0 +1,1 @@
+"""Characters and scripts: what is common, and what counts as the same."""

@@ -1,0 +1,94 @@
+"""The four scripts, their characters, and how common each character is.
+
+Commonness comes from the national character sets, whose committees sorted characters into levels by use.
+"""
+
+from functools import cache
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.errors import HomoglyphError
+
+Lang = Literal["zhs", "zht", "ja", "ko"]
+LANGS: tuple[Lang, ...] = get_args(Lang)
+TIER_NAMES = ("common", "less common", "uncommon", "rare", "very rare")
+
+# Codec, then the two-byte codes of level 1 and of level 2: GB 2312, Big5, JIS X 0208 and KS X 1001.
+_LEVELS: dict[Lang, tuple[str, tuple[int, int], tuple[int, int]]] = {
+    "zhs": ("gb2312", (0xB0A1, 0xD7FE), (0xD8A1, 0xF7FE)),
+    "zht": ("big5", (0xA440, 0xC67E), (0xC940, 0xF9D5)),
+    "ja": ("euc_jp", (0xB0A1, 0xCFD3), (0xD0A1, 0xF4A6)),
+    "ko": ("euc_kr", (0xB0A1, 0xC8FE), (0xCAA1, 0xFDFE)),
+}
+
+
+def span(first: int, last: int) -> str:
+    """The characters from `first` to `last`, both included."""
+    return "".join(map(chr, range(first, last + 1)))
+
+
+KANA = span(0x3041, 0x3096) + span(0x30A1, 0x30FA) + "ー々"
+HANGUL = span(0xAC00, 0xD7A3)
+ASCII = span(0x21, 0x7E)
+PUNCTUATION = "、。・「」『』〈〉《》【】〔〕〇…—“”‘’·"
+
+
+def as_lang(name: str) -> Lang:
+    for lang in LANGS:
+        if lang == name.lower():
+            return lang
+    raise HomoglyphError(f"The language must be one of {', '.join(LANGS)}, not {name!r}.")
+
+
+def code_points(text: str) -> NDArray[np.int32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def from_code_points(codes: NDArray[np.integer]) -> str:
+    return codes.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def is_compatibility_ideograph(codes: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """True for duplicates that NFC rewrites. Twelve characters in their block, such as 﨑, are ordinary."""
+    in_blocks = ((codes >= 0xF900) & (codes <= 0xFAFF)) | ((codes >= 0x2F800) & (codes <= 0x2FA1F))
+    return in_blocks & ~np.isin(codes, code_points("﨎﨏﨑﨓﨔﨟﨡﨣﨤﨧﨨﨩"))
+
+
+@cache
+def level(lang: Lang, number: Literal[1, 2]) -> str:
+    """The Han characters at one level of the national set, in its order. Korean has Hangul at 1 and Han at 2."""
+    codec, first, second = _LEVELS[lang]
+    low, high = first if number == 1 else second
+    decoded = (code.to_bytes(2).decode(codec, "ignore") for code in range(low, high + 1))
+    codes = code_points("".join(char for char in decoded if char >= "\u3400"))
+    return from_code_points(codes[~is_compatibility_ideograph(codes)])
+
+
+def repertoire(lang: Lang) -> str:
+    """The characters that make a script its own: both levels, with kana for Japanese and no Han for Korean."""
+    if lang == "ko":
+        return level(lang, 1)
+    return level(lang, 1) + level(lang, 2) + (KANA if lang == "ja" else "")
+
+
+@cache
+def _tier_table(lang: Lang | None) -> NDArray[np.uint8]:
+    table = np.full(0x110000, 4, np.uint8)
+    table[0x3400:0x4DC0] = table[0xAC00:0xD7A4] = table[0xA0:0x3400] = table[0xFF00:0xFFF0] = 3
+    table[0x4E00:0xA000] = 2
+    own = (lang,) if lang else LANGS
+    for each in LANGS:
+        table[code_points(level(each, 1))] = 2
+    for each in own:
+        table[code_points(level(each, 2))] = 1
+    for each in own:
+        table[code_points(level(each, 1))] = 0
+    table[code_points(ASCII + PUNCTUATION + (KANA if "ja" in own else ""))] = 0
+    return table
+
+
+def tiers(codes: NDArray[np.integer], lang: Lang | None = None) -> NDArray[np.uint8]:
+    """How rare each code point is in `lang`, or in any script: 0 (common) to 4, named by `TIER_NAMES`."""
+    return _tier_table(lang)[codes]

@@ -1,0 +1,1 @@
+"""Synthetic data: name sources, rendering, degradation and training."""
