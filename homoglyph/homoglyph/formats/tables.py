@@ -1,0 +1,182 @@
+"""Reading and writing tables. The suffix chooses the format."""
+
+import codecs
+import json
+import math
+from collections.abc import Sequence
+from functools import reduce
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike, written_whole
+from homoglyph.formats import formulas
+from homoglyph.formats.delimited import split_columns
+from homoglyph.formats.headers import column_names
+from homoglyph.formats.headers import find_column as find_column
+from homoglyph.formats.text import decode, parse_json, read_text, split_lines
+from homoglyph.formats.workbooks import read_workbook, write_workbook
+
+READ_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".jsonl", ".ndjson")
+WRITTEN_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+
+
+def read_table(path: PathLike, *, encoding: str | None = None, columns: Sequence[str] = ()) -> pa.Table:
+    """Read a table. CSV, TSV and .txt give strings exactly as typed; the other formats keep their types.
+
+    `columns` are names that the caller will look for, with `find_column` or `text_column`. They help to find the
+    separator, the sheet, and the header under a title; all columns are returned, whether or not these are there.
+    """
+    path = Path(path)
+    suffix = path.suffix.lower()
+    if suffix not in READ_SUFFIXES:
+        raise HomoglyphError(f"{path} is not a table that can be read. Save it as one of {', '.join(READ_SUFFIXES)}.")
+    if suffix == ".parquet":
+        return _read_parquet(path)
+    if suffix in (".jsonl", ".ndjson"):
+        return _read_json_lines(path, encoding)
+    if suffix == ".xlsx":
+        header, cells = read_workbook(path, columns)
+        arrays = [_array(values) for values in cells]
+        arrays = [array.fill_null("") if array.type == pa.string() else array for array in arrays]
+    else:
+        header, arrays = _read_delimited(path, encoding, columns)
+    return _without_empty_parts(header, arrays, columns, path)
+
+
+def text_column(table: pa.Table, wanted: str, source: PathLike) -> list[str]:
+    """The cells of the column that `find_column` picks, as text; "" for an empty one."""
+    cells = table[find_column(table.column_names, wanted, source)]
+    return [cell or "" for cell in _as_text(cells).to_pylist()]
+
+
+def _read_delimited(path: Path, encoding: str | None, wanted: Sequence[str]) -> tuple[list[str], list[pa.Array]]:
+    data = path.read_bytes()
+    text = decode(data, path, encoding)
+    if not text or text.isspace():
+        return [], []
+    header, columns = split_columns(text, path, wanted)
+    if data.startswith(codecs.BOM_UTF8) and "\"'" in text:  # as `write_csv` leaves an escaped cell
+        names, *columns = formulas.unescape([pa.array(header), *columns])
+        header = names.to_pylist()
+    return header, columns
+
+
+def _without_empty_parts(header: list[str], columns: list[pa.Array], wanted: Sequence[str], path: Path) -> pa.Table:
+    names = column_names(header, wanted, path)
+    used = {name: _has_value(column) for name, column in zip(names, columns, strict=True)}
+    kept = [name for name, typed in zip(names, header, strict=True) if typed.strip() or pc.any(used[name]).as_py()]
+    if not kept:
+        raise HomoglyphError(f"{path} is empty.")
+    table = pa.Table.from_arrays(columns, names).select(kept)
+    # In a single column an empty row is a blank value, and dropping it would shift the rows below.
+    return table.filter(reduce(pc.or_, used.values())) if len(kept) > 1 else table
+
+
+def _has_value(column: pa.Array) -> pa.Array:
+    if column.type != pa.string():
+        return pc.is_valid(column)
+    return pc.and_not(pc.binary_length(column).cast(pa.bool_()), pc.utf8_is_space(column))
+
+
+def _read_parquet(path: Path) -> pa.Table:
+    import pyarrow.parquet
+
+    with path.open("rb") as file:
+        try:
+            return pyarrow.parquet.ParquetFile(file).read()
+        except (pa.ArrowException, OSError) as error:
+            raise HomoglyphError(f"{path} is not a Parquet file, or is damaged: {error}") from None
+
+
+def _read_json_lines(path: Path, encoding: str | None) -> pa.Table:
+    records = []
+    for number, line in enumerate(split_lines(read_text(path, encoding=encoding)), 1):
+        if line.strip():
+            records.append(parse_json(line, path, first_line=number))
+            if not isinstance(records[-1], dict):
+                raise HomoglyphError(f'{path}, line {number}: expected an object, such as {{"name": "山川"}}.')
+    if not records:
+        raise HomoglyphError(f"{path} is empty.")
+    names = dict.fromkeys(name for record in records for name in record)
+    try:
+        return pa.table({name: _array([record.get(name) for record in records]) for name in names})
+    except UnicodeEncodeError as error:
+        raise HomoglyphError(f"{path} holds half a character, in {error.object[:40]!r}.") from None
+
+
+def _array(values: Sequence[Any]) -> pa.Array:
+    """A column of the values' one type, or of text where they have several."""
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int, float} or (len(kinds) == 1 and not kinds & {list, dict}):
+        try:
+            return pa.array(values)
+        except (OverflowError, pa.ArrowInvalid):
+            pass  # a number too long for 64 bits keeps its digits as text
+    return pa.array(map(_spelled, values), pa.string())
+
+
+def _spelled(value: Any) -> str | None:
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return None if value is None else str(value)
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        return pa.array(map(_spelled, column.to_pylist()), pa.string())
+
+
+def check_table_path(path: PathLike) -> None:
+    """Refuse a suffix that `write_table` does not know, before the work starts."""
+    if Path(path).suffix.lower() not in WRITTEN_SUFFIXES:
+        raise HomoglyphError(f"{path} must end in one of {', '.join(WRITTEN_SUFFIXES)}, which chooses its format.")
+
+
+def write_table(table: pa.Table, path: PathLike) -> None:
+    """Write `table`, whole or not at all."""
+    check_table_path(path)
+    suffix = Path(path).suffix.lower()
+    with written_whole(Path(path)) as draft:
+        if suffix == ".xlsx":
+            write_workbook(table, draft, Path(path))
+        elif suffix == ".parquet":
+            import pyarrow.parquet
+
+            pyarrow.parquet.write_table(table, draft)
+        else:
+            with draft.open("wb") as stream:
+                if suffix == ".jsonl":
+                    _write_json_lines(table, stream)
+                else:
+                    write_csv(table, stream, separator="\t" if suffix == ".tsv" else ",")
+
+
+def write_csv(table: pa.Table, stream: BinaryIO, *, separator: str = ",", byte_order_mark: bool = True) -> None:
+    """UTF-8 for spreadsheets, with an apostrophe before any text that one would run as a formula."""
+    numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
+    columns = [
+        column if any(test(column.type) for test in numeric) else formulas.escape(_as_text(column))
+        for column in table.columns
+    ]
+    names = formulas.escape(pa.array(table.column_names, pa.string())).to_pylist()
+    stream.write(codecs.BOM_UTF8 * byte_order_mark)
+    pyarrow.csv.write_csv(pa.Table.from_arrays(columns, names), stream, pyarrow.csv.WriteOptions(delimiter=separator))
+
+
+def _write_json_lines(table: pa.Table, stream: BinaryIO) -> None:
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    for batch in table.to_batches(10_000):
+        records = ({name: _finite(value) for name, value in row.items()} for row in batch.to_pylist())
+        stream.write("".join(f"{encode(record)}\n" for record in records).encode())
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    return None if isinstance(value, float) and not math.isfinite(value) else value

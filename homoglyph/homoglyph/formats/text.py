@@ -1,0 +1,90 @@
+"""Turning a user's file into text."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+
+_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
+# The detector's scores are low even when it is right, so the test is its lead over the runner-up.
+_MIN_LEAD = 2
+# The detector knows only Hong Kong's Big5, whose table differs from that of Windows in these marks.
+_AS_WINDOWS_BIG5 = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
+_NOT_ASCII = "[^\0-\x7f]"
+
+
+def read_text(path: PathLike, *, encoding: str | None = None) -> str:
+    """The file's text, without a byte-order mark. Line ends are left as they are."""
+    return decode(Path(path).read_bytes(), path, encoding)
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines ended the Unix, Windows or old Mac way. Unlike `str.splitlines`, no other character ends one."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def parse_json(text: str, source: PathLike, *, first_line: int = 1) -> Any:
+    """The value in `text`, which starts at `first_line` of `source`."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise HomoglyphError(f"{source}, {place}: not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise HomoglyphError(f"{source}, line {first_line}: JSON nested too deeply, or a number too long.") from None
+
+
+def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
+    """`data` as text, in `encoding` or else the one detected. `source` is named in errors."""
+    try:
+        text = data.decode(encoding) if encoding else _as_utf8(data) or _as_detected(data, source)
+    except LookupError:
+        raise HomoglyphError(f"{encoding!r} is not an encoding. Try utf-8, cp932, gb18030, cp950 or cp949.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise HomoglyphError(f"{source}, line {line}: not {error.encoding} text. Check --encoding.") from None
+    return text.removeprefix("\ufeff")
+
+
+def _as_utf8(data: bytes) -> str | None:
+    """The usual case, for which loading the detector would take longer than the job."""
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        return None
+    is_utf16 = "\0" in text[:2] or text[:64].count("\0") > 8
+    # A word or two of GBK can be valid UTF-8 by chance: 溪山 comes out as Ϫɽ.
+    is_gbk = (
+        not re.search("[^\0-\u07ff]", text)
+        and re.search(_NOT_ASCII * 2, text)
+        and "\ufffd" not in data.decode("gb2312", "replace")
+    )
+    return None if is_utf16 or is_gbk else text
+
+
+def _as_detected(data: bytes, source: PathLike) -> str:
+    if not data:
+        return ""
+    import chardet
+
+    best, *rivals = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        max_bytes=len(data),
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    encoding = best["encoding"]
+    if encoding and not any(_MIN_LEAD * rival["confidence"] > best["confidence"] for rival in rivals):
+        text = data.decode(encoding)
+        # One or two characters are too few to judge by.
+        if encoding.startswith("utf") or len(text) - len(text.encode("ascii", "ignore")) > 2:
+            return text.translate(_AS_WINDOWS_BIG5) if encoding == "big5hkscs" else text
+    raise HomoglyphError(
+        f"Cannot tell the encoding of {source}. If it is text, save it as UTF-8 or name its encoding with --encoding "
+        "(cp932 for Japanese, gb18030 for Simplified, cp950 for Traditional, cp949 for Korean)."
+    )
