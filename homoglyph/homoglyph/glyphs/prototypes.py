@@ -1,0 +1,62 @@
+"""Making characters' vectors from fonts."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.glyphs.encoder import Encoder
+from homoglyph.glyphs.fonts import Face, coverage, draw_glyph
+from homoglyph.glyphs.prepare import prepare_images
+from homoglyph.glyphs.space import GlyphSpace, quantised
+from homoglyph.progress import progress
+from homoglyph.text.scripts import tiers
+
+_CHUNK = 2048
+FACES_FOR_RARE = 4  # enough to steady a vector; the rare characters are most of the table and of its cost
+
+
+def drawing_size(encoder_size: int) -> int:
+    """Pixels to the em at which glyphs are drawn: a little over the encoder's input, so that none is enlarged."""
+    return encoder_size * 7 // 6
+
+
+def font_vectors(
+    encoder: Encoder, faces: Sequence[Face], codes: NDArray[np.int32]
+) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
+    """Those of `codes` that some face draws, and the mean direction of each over the faces that draw it."""
+    sums = np.zeros((len(codes), encoder.dimensions), np.float32)
+    counts = np.zeros(len(codes), np.int32)
+    wanted = np.where(tiers(codes) <= 1, len(faces), FACES_FOR_RARE)
+    with progress("Drawing", len(faces), "face") as bar:
+        for face in faces:
+            due = np.flatnonzero(np.isin(codes, list(coverage(face))) & (counts < wanted))
+            for start in range(0, len(due), _CHUNK):
+                rows = due[start : start + _CHUNK]
+                drawn = [draw_glyph(face, chr(code), drawing_size(encoder.size)) for code in codes[rows]]
+                rows = rows[[glyph is not None for glyph in drawn]]
+                sums[rows] += encoder.embed(prepare_images([glyph for glyph in drawn if glyph], encoder.size))
+                counts[rows] += 1
+                bar.update(len(drawn) / len(due))
+    return codes[counts > 0], quantised(sums[counts > 0])
+
+
+def visible_codes(faces: Sequence[Face]) -> NDArray[np.int32]:
+    """All that the faces map, less spaces and controls. Private-use characters stay: gaiji live there."""
+    mapped = sorted(frozenset().union(*map(coverage, faces)))
+    hidden = ("Cc", "Cf", "Cs", "Zs", "Zl", "Zp")
+    return np.array([code for code in mapped if unicodedata.category(chr(code)) not in hidden], np.int32)
+
+
+def with_characters(space: GlyphSpace, faces: Sequence[Face], codes: NDArray[np.int32] | None = None) -> GlyphSpace:
+    """`space` with `codes` drawn afresh from `faces`; by default, with all that they draw and it lacks."""
+    wanted = np.setdiff1d(visible_codes(faces), space.codes) if codes is None else np.unique(codes)
+    drawn, table = font_vectors(space.encoder, faces, wanted)
+    if codes is not None and len(blank := np.setdiff1d(wanted, drawn)):
+        shown = " ".join(f"{chr(code)} (U+{code:04X})" for code in blank[:10])
+        raise HomoglyphError(f"The fonts do not draw {len(blank):,} of the characters: {shown}.")
+    merged, first = np.unique(np.concatenate([drawn, space.codes]), return_index=True)
+    return replace(space, codes=merged, table=np.concatenate([table, space.table])[first])
