@@ -3,9 +3,10 @@
 import csv
 import io
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -29,6 +30,15 @@ class _Layout:
     merit: tuple[int, bool]
 
 
+def string_array(cells: Sequence[str]) -> pa.Array:
+    """As `pyarrow.array`, which spends a third of a second importing pandas wherever that is installed."""
+    encoded = [cell.encode() for cell in cells]
+    offsets = array("q", accumulate(map(len, encoded), initial=0))
+    return pa.LargeStringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))).cast(
+        pa.string()
+    )
+
+
 def split_columns(text: str, path: Path, wanted: Sequence[str]) -> tuple[list[str], list[pa.Array]]:
     """The header and the columns under it. A .txt file with no header in sight is one column, a row a line."""
     csv.field_size_limit(2**31 - 1)
@@ -41,7 +51,7 @@ def split_columns(text: str, path: Path, wanted: Sequence[str]) -> tuple[list[st
         separators = sorted(_SEPARATORS, key=lambda each: each != ("," if suffix == ".csv" else "\t"))
     layout = max((_layout(text[:_SAMPLE], each, wanted) for each in separators), key=lambda each: each.merit)
     if suffix == ".txt" and not layout.merit[0] and (layout.separator != "\t" or len(layout.header) < 2):
-        return [wanted[0] if len(wanted) == 1 else "text"], [pa.array(split_lines(text.rstrip("\r\n")), pa.string())]
+        return [wanted[0] if len(wanted) == 1 else "text"], [string_array(split_lines(text.rstrip("\r\n")))]
 
     above = re.match(rf"(?:[^\r\n]*+(?:\r\n?+|\n|\Z)){{{layout.lines_above_data}}}", text)
     start = above.end() if above else 0
@@ -104,7 +114,10 @@ def _split_regular(body: str, layout: _Layout, quoted: bool) -> list[pa.Array] |
             pa.py_buffer(f"{body}\n".encode() if body else b""),
             pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
-                layout.separator, quoted and '"', newlines_in_values=quoted, ignore_empty_lines=False
+                delimiter=layout.separator,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ).columns
@@ -129,4 +142,4 @@ def _split_ragged(body: str, layout: _Layout, quoted: bool, padded: bool, path: 
             yield from row[:width] + [""] * (width - len(row))
 
     flat = list(cells())
-    return [pa.array(flat[position::width], pa.string()) for position in range(width)]
+    return [string_array(flat[position::width]) for position in range(width)]

@@ -15,7 +15,7 @@ import pyarrow.csv
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, written_whole
 from homoglyph.formats import formulas
-from homoglyph.formats.delimited import split_columns
+from homoglyph.formats.delimited import split_columns, string_array
 from homoglyph.formats.headers import column_names
 from homoglyph.formats.headers import find_column as find_column
 from homoglyph.formats.text import decode, parse_json, read_text, split_lines
@@ -61,7 +61,7 @@ def _read_delimited(path: Path, encoding: str | None, wanted: Sequence[str]) -> 
         return [], []
     header, columns = split_columns(text, path, wanted)
     if data.startswith(codecs.BOM_UTF8) and "\"'" in text:  # as `write_csv` leaves an escaped cell
-        names, *columns = formulas.unescape([pa.array(header), *columns])
+        names, *columns = formulas.unescape([string_array(header), *columns])
         header = names.to_pylist()
     return header, columns
 
@@ -165,7 +165,7 @@ def write_csv(table: pa.Table, stream: BinaryIO, *, separator: str = ",", byte_o
         column if any(test(column.type) for test in numeric) else formulas.escape(_as_text(column))
         for column in table.columns
     ]
-    names = formulas.escape(pa.array(table.column_names, pa.string())).to_pylist()
+    names = formulas.escape(string_array(table.column_names)).to_pylist()
     stream.write(codecs.BOM_UTF8 * byte_order_mark)
     pyarrow.csv.write_csv(pa.Table.from_arrays(columns, names), stream, pyarrow.csv.WriteOptions(delimiter=separator))
 

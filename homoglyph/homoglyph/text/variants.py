@@ -1,0 +1,107 @@
+"""What counts as the same text: widths, and variant forms of one Han character.
+
+A form is linked to the standard characters that it stands for: 发 to 發 and 髮, 関 to 關, 髙 to 高. Two characters are
+variants when they share a standard. So 发 is a variant of 發 and of 髮, but those two are not variants of each other.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("variants.tsv")
+FORMAT = "# homoglyph variants 1"
+SIMPLIFIED, JAPANESE, TAIWAN, HONG_KONG, OTHER = "sjtho"
+
+_SELECTOR_RANGES = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_SELECTORS = re.compile(f"[{_SELECTOR_RANGES}]")
+_WIDTHS_AND_SELECTORS = re.compile(f"[\u3000\uff01-\uffee{_SELECTOR_RANGES}]+")
+
+
+def fold_width(text: str) -> str:
+    """NFC, with full-width ASCII and half-width kana at their usual width, and no variation selectors.
+
+    Unlike NFKC, this keeps ① apart from 1 and ㈱ from (株).
+    """
+    return unicodedata.normalize("NFC", _WIDTHS_AND_SELECTORS.sub(_at_usual_width, text))
+
+
+def _at_usual_width(run: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", without_selectors(run[0]))
+
+
+def without_selectors(text: str) -> str:
+    return _SELECTORS.sub("", text)
+
+
+def fold(text: str) -> str:
+    """`fold_width`, then each variant form as one representative: a key to compare by, not text to show.
+
+    One key cannot keep apart two characters that share a short form (發 and 髮). `are_variants` can.
+    """
+    return fold_width(text).translate(_representatives())
+
+
+def are_variants(a: str, b: str) -> bool:
+    """Whether `a` and `b` are two different ways to write one character, width aside."""
+    if a == b:
+        return False
+    a, b = (unicodedata.normalize("NFC", without_selectors(char)) for char in (a, b))
+    return not _standards(a).isdisjoint(_standards(b))
+
+
+def variants_of(char: str) -> str:
+    """The other forms of `char`, in code point order."""
+    usual = unicodedata.normalize("NFC", without_selectors(char))
+    forms = {form for standard in _standards(usual) for form in (standard, *_forms().get(standard, ()))}
+    return "".join(sorted(forms - {char}))
+
+
+def conventions(form: str, other: str) -> set[str]:
+    """The conventions (`SIMPLIFIED`, `JAPANESE`, `TAIWAN`, `HONG_KONG`, `OTHER`) that write `other` as `form`."""
+    return {kind for kind, standard in _links(form) if standard in _standards(other)} - {
+        kind for kind, standard in _links(other) if standard in _standards(form)
+    }
+
+
+@cache
+def _rows() -> list[str]:
+    return [row for row in TABLE.read_text("utf-8").splitlines() if row[0] != "#"]
+
+
+@cache
+def _representatives() -> list[int]:
+    """Indexed by code point: `str.translate` is slow on the misses of a dict."""
+    table = list(range(ord(_rows()[-1][0]) + 1))
+    for row in _rows():
+        table[ord(row[0])] = ord(row[2])
+    return table
+
+
+@cache
+def _link_cells() -> dict[str, str]:
+    return {row[0]: row[4:] for row in _rows()}
+
+
+def _links(form: str) -> list[tuple[str, str]]:
+    cell = _link_cells().get(form, "")
+    return list(zip(cell[::2], cell[1::2], strict=True))
+
+
+@cache
+def _standards(char: str) -> frozenset[str]:
+    """`char` and all that it stands for, directly or through another form."""
+    found = [char]
+    for form in found:
+        found.extend({standard for _, standard in _links(form)}.difference(found))
+    return frozenset(found)
+
+
+@cache
+def _forms() -> dict[str, list[str]]:
+    forms = defaultdict(list)
+    for form in _link_cells():
+        for standard in _standards(form):
+            forms[standard].append(form)
+    return dict(forms)
