@@ -13,6 +13,14 @@ _ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_20
 _MIN_LEAD = 2
 # The detector knows only Hong Kong's Big5, whose table differs from that of Windows in these marks.
 _AS_WINDOWS_BIG5 = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
+_DECLARED = {
+    **dict.fromkeys(("shift-jis", "windows-31j", "cp932"), "cp932"),
+    **dict.fromkeys(("gb2312", "gbk", "gb18030"), "gb18030"),
+    **dict.fromkeys(("euc-kr", "cp949"), "cp949"),
+    **dict.fromkeys(("iso-8859-1", "windows-1252"), "cp1252"),
+    "big5": "cp950",
+    "euc-jp": "euc_jis_2004",
+}
 _NOT_ASCII = "[^\0-\x7f]"
 
 
@@ -40,7 +48,7 @@ def parse_json(text: str, source: PathLike, *, first_line: int = 1) -> Any:
 def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     """`data` as text, in `encoding` or else the one detected. `source` is named in errors."""
     try:
-        text = data.decode(encoding) if encoding else _as_utf8(data) or _as_detected(data, source)
+        text = data.decode(encoding) if encoding else _as_utf8(data) or _as_declared(data) or _as_detected(data, source)
     except LookupError:
         raise HomoglyphError(f"{encoding!r} is not an encoding. Try utf-8, cp932, gb18030, cp950 or cp949.") from None
     except UnicodeDecodeError as error:
@@ -63,6 +71,13 @@ def _as_utf8(data: bytes) -> str | None:
         and "\ufffd" not in data.decode("gb2312", "replace")
     )
     return None if is_utf16 or is_gbk else text
+
+
+def _as_declared(data: bytes) -> str | None:
+    """XML in the legacy encoding that it declares, read as Windows extends it."""
+    declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", data)
+    codec = declared and _DECLARED.get(declared[1].decode().lower().replace("_", "-"))
+    return data.decode(codec) if codec else None
 
 
 def _as_detected(data: bytes, source: PathLike) -> str:

@@ -1,0 +1,49 @@
+"""Parsing XML and hOCR without opening anything that the file points to."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from homoglyph.formats.pieces import Fault
+
+_NAMED_CHARACTER = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
+
+
+def parse_markup(text: str) -> Any:
+    """The root element. Only a whole HTML page that does not claim to be XML may be loosely formed."""
+    if entity := re.search("<!ENTITY", text):
+        line = text.count("\n", 0, entity.start()) + 1
+        raise Fault(f"line {line}: it declares an entity, and those are never resolved. Write the text out in place")
+    is_html = re.search("<html", text[:2000], re.IGNORECASE)
+    if is_html:  # XHTML names its characters in a DTD, which is not fetched
+        text = _NAMED_CHARACTER.sub(lambda name: html5.get(name[1], name[0]) if name[1].islower() else name[0], text)
+    data = text.encode()
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, load_dtd=False, no_network=True)
+    try:
+        root = etree.fromstring(data.lstrip() if text.lstrip().startswith("<?xml") else data, parser)
+    except etree.XMLSyntaxError as error:
+        if not is_html or "<?xml" in text[:100] or "</html>" not in text[-200:].lower():
+            raise Fault(f"line {error.lineno}, column {error.position[1]}: not well-formed XML: {error.msg}") from None
+        root = etree.fromstring(data, etree.HTMLParser(encoding="utf-8", no_network=True))
+    if root is None:
+        raise Fault("line 1: it holds no markup")
+    for entity in root.iter(etree.Entity):
+        raise Fault(f"line {entity.getparent().sourceline}: the entity {entity.text} is not defined")
+    return root
+
+
+def local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+@contextmanager
+def at(element: Any) -> Iterator[None]:
+    """Add the element's line to a fault that has no place yet."""
+    try:
+        yield
+    except Fault as fault:
+        raise fault if str(fault).startswith("line ") else Fault(f"line {element.sourceline}: {fault}") from None

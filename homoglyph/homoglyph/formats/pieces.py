@@ -1,0 +1,102 @@
+"""What the readers of page formats share: pages still tied to their markup, boxes, and the spaces between words."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from homoglyph.pages import Box, Glyph
+
+NO_BOX = Box(0, 0, 0, 0)
+_MAX_COORDINATE = 10**8
+# Han, kana, their punctuation and full-width forms: scripts that are written without spaces.
+_UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe00-\ufe4f\uff00-\uff9f\U00020000-\U000e01ef]")
+
+
+class Piece(NamedTuple):
+    """A glyph, and the XML element that holds its text, if one does."""
+
+    glyph: Glyph
+    element: Any = None
+
+
+class DraftLine(NamedTuple):
+    name: str | None
+    pieces: list[Piece]
+
+
+class DraftPage(NamedTuple):
+    """`image` is the path of the page's image as the file gives it."""
+
+    lines: list[DraftLine]
+    image: str | None = None
+    size: tuple[int, int] | None = None
+
+
+class Fault(Exception):
+    """Something wrong inside a file. Whoever opened the file adds its name."""
+
+
+def number(value: Any) -> float:
+    try:
+        result = float(value)
+    except (TypeError, ValueError, OverflowError):
+        result = math.nan
+    if not abs(result) <= _MAX_COORDINATE:
+        raise Fault(f"expected a number, not {str(value)[:40]!r}")
+    return result
+
+
+def box_around(coordinates: Sequence[Any]) -> Box:
+    """The box round the points x, y, x, y, ..., which may come in any order."""
+    if len(coordinates) < 2 or len(coordinates) % 2:
+        raise Fault(f"expected pairs of coordinates, not {str(coordinates)[:40]}")
+    xs, ys = list(map(number, coordinates[::2])), list(map(number, coordinates[1::2]))
+    return Box(round(min(xs)), round(min(ys)), round(max(xs)), round(max(ys)))
+
+
+def box_of_size(left: Any, top: Any, width: Any, height: Any) -> Box:
+    return box_around([left, top, number(left) + number(width), number(top) + number(height)])
+
+
+def page_size(width: Any, height: Any) -> tuple[int, int] | None:
+    size = round(number(width or 0)), round(number(height or 0))
+    return size if min(size) > 0 else None
+
+
+def share(value: Any, full: float = 1) -> float | None:
+    """A confidence out of `full`, as 0 to 1. Engines write a negative one for none."""
+    return None if value in (None, "") or number(value) < 0 else min(number(value) / full, 1.0)
+
+
+def finest(whole: Piece, parts: list[Piece]) -> list[Piece]:
+    """`parts`, with the spaces of `whole` between them, if they spell it and each has a box; otherwise `whole`."""
+    text = whole.glyph.text
+    pieces: list[Piece] = []
+    end = 0
+    for part in parts:
+        x0, y0, x1, y1 = part.glyph.box
+        start = text.find(part.glyph.text, end)
+        if start < 0 or text[end:start].strip() or x0 == x1 or y0 == y1:
+            return [whole]
+        if start > end:
+            pieces.append(space((pieces or [part])[-1], part, text[end:start]))
+        pieces.append(part)
+        end = start + len(part.glyph.text)
+    return pieces if pieces and not text[end:].strip() else [whole]
+
+
+def spaced(words: Iterable[list[Piece]]) -> list[Piece]:
+    """The words' pieces, with a space between words unless one of them is in a script that has none."""
+    pieces: list[Piece] = []
+    for word in filter(None, words):
+        touching = pieces[-1].glyph.text[-1:] + word[0].glyph.text[:1] if pieces else ""
+        if len(touching.strip()) == 2 and not _UNSPACED.search(touching):
+            pieces.append(space(pieces[-1], word[0]))
+        pieces += word
+    return pieces
+
+
+def space(before: Piece, after: Piece, text: str = " ") -> Piece:
+    a, b = before.glyph.box, after.glyph.box
+    return Piece(Glyph(text, box_around([max(a.x0, b.x0), max(a.y0, b.y0), min(a.x1, b.x1), min(a.y1, b.y1)])))

@@ -1,0 +1,190 @@
+"""Readings of pages, in any format, recognised from their content."""
+
+import ast
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+from homoglyph.formats.engine_json import read_engine_json
+from homoglyph.formats.headers import find_column, names_found
+from homoglyph.formats.hocr import read_hocr
+from homoglyph.formats.images import IMAGE_SUFFIXES
+from homoglyph.formats.layout_xml import read_alto, read_ndlocr, read_page_xml
+from homoglyph.formats.markup import local_name, parse_markup
+from homoglyph.formats.pieces import DraftPage, Fault
+from homoglyph.formats.reading_tables import COLUMNS, REQUIRED, TESSERACT_HEADER, read_tesseract_tsv, table_pages
+from homoglyph.formats.text import parse_json, read_text, split_lines
+from homoglyph.pages import Line, Page
+
+Format = Literal["hocr", "alto", "page", "ndlocr", "tesseract", "json", "table"]
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
+_MARKUP_SUFFIXES = (".xml", ".hocr", ".html", ".htm", ".xhtml", ".alto", ".page")
+_SUFFIXES = (*TABLE_SUFFIXES, *_MARKUP_SUFFIXES, ".json", ".txt")
+
+_MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|(?:\w+:)?(?:html|alto|PcGts|OCRDATASET)\b|div[^>]*ocr_page)", re.I)
+_JSON = re.compile(r'[\s\[]*\{\s*"|\s*(?:[\[(]\s*){3,}(?:np\.|-?[\d.]+\s*,|"[^"]*"\s*,)')
+_ENGINE_RECORD = re.compile(r'\s*\{[^\n]*"(?:rec_texts|boxes|txt|transcription)"\s*:')
+_LABELLED_LINE = re.compile(r'([^\t\n]+)\t(\[(?:\{"(?:transcription|points)".*)?\])\s*$', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class ReadingFile:
+    """A file's pages. For XML, also its lxml `root` and, for each glyph in order, the element that holds its text.
+
+    That is None for a space between words. Glyphs share an element where the file boxes characters without one each.
+    """
+
+    path: Path
+    format: Format
+    pages: tuple[Page, ...]
+    root: Any = None
+    elements: tuple[Any, ...] = ()
+
+
+def read_pages(path: PathLike, *, encoding: str | None = None) -> list[Page]:
+    """The pages of a file, or of the files in a folder. Lines come in the order that the file gives them."""
+    return [page for file in read_files(path, encoding=encoding) for page in file.pages]
+
+
+def read_files(path: PathLike, *, encoding: str | None = None) -> list[ReadingFile]:
+    """As `read_pages`, file by file. In a folder, plain text and ordinary tables are passed over."""
+    path = Path(path)
+    files = [file for each in reading_files(path) if (file := recognise(each, encoding=encoding))]
+    if not files and path.suffix.lower() in TABLE_SUFFIXES:
+        from homoglyph.formats.tables import read_table
+
+        for name in REQUIRED:
+            find_column(read_table(path, encoding=encoding, columns=COLUMNS).column_names, name, path)
+    if not files:
+        raise HomoglyphError(
+            f"{path} holds no reading with boxes: hOCR, ALTO, PAGE, NDLOCR, Tesseract's TSV, an engine's JSON, "
+            f"or a table with the columns {', '.join(COLUMNS)}."
+        )
+    # Some tools write one placeholder as every page's image.
+    uses = Counter(name for file in files for name in {page.name for page in file.pages})
+    files = [_named_by_file(file) if len(file.pages) == 1 and uses[file.pages[0].name] > 1 else file for file in files]
+    owners: dict[str, Path] = {}
+    for file in files:
+        for page in file.pages:
+            if owners.setdefault(page.name, file.path) != file.path:
+                raise HomoglyphError(f"{owners[page.name]} and {file.path} both read the page {page.name}. Keep one.")
+    return files
+
+
+def reading_files(path: Path) -> list[Path]:
+    """`path` itself, or the files directly inside it whose suffix a reading may have."""
+    if not path.is_dir():
+        return [path]
+    named = (file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES and file.name[0] not in ".~")
+    return sorted(file for file in named if file.is_file())
+
+
+def page_name(path: Path) -> str:
+    """The image that a file is named after: p1 for p1.xml, p1.gt.txt, p1.jpg.json and PaddleOCR's p1_res.json."""
+    name = re.sub(r"\.(gt|ocr|alto|page|hocr|word_results)$", "", path.stem, flags=re.IGNORECASE)
+    name = name.removesuffix("_res") if path.suffix.lower() == ".json" else name
+    return Path(name).stem if Path(name).suffix.lower() in IMAGE_SUFFIXES else name
+
+
+def recognise(path: Path, *, encoding: str | None = None) -> ReadingFile | None:
+    """Read one file. None means plain text, or a table without boxes."""
+    suffix = path.suffix.lower()
+    if suffix in IMAGE_SUFFIXES or suffix in (".pdf", ".xls", ".doc", ".docx"):
+        raise HomoglyphError(f"{path} is not text, a table or an OCR program's output.")
+    text = "" if suffix in (".xlsx", ".parquet") else read_text(path, encoding=encoding)
+    try:
+        if text[: len(TESSERACT_HEADER)].lower() == TESSERACT_HEADER:
+            return _assemble(path, "tesseract", read_tesseract_tsv(text))
+        if _MARKUP.match(text):
+            return _read_markup(path, text)
+        if _LABELLED_LINE.match(text):
+            return _assemble(path, "json", _read_labelled(path, text))
+        if suffix in TABLE_SUFFIXES and not _ENGINE_RECORD.match(text):
+            return _read_table(path, encoding)
+        if _JSON.match(text) or suffix == ".json":
+            return _assemble(path, "json", read_engine_json(_parse_saved(path, text)))
+        if suffix in _MARKUP_SUFFIXES:
+            return _read_markup(path, text)
+        return _read_table(path, encoding) if re.search(r"x0\W+y0", text[:2000], re.IGNORECASE) else None
+    except Fault as fault:
+        raise HomoglyphError(f"{path}: {fault}.") from None
+    except RecursionError:
+        raise HomoglyphError(f"{path}: nested too deeply to be a reading.") from None
+
+
+def _read_table(path: Path, encoding: str | None) -> ReadingFile | None:
+    from homoglyph.formats.tables import read_table  # pyarrow is slow to import
+
+    table = read_table(path, encoding=encoding, columns=COLUMNS)
+    if names_found(table.column_names, REQUIRED) < len(REQUIRED):
+        return None
+    return ReadingFile(path, "table", tuple(table_pages(table, path)))
+
+
+def _read_markup(path: Path, text: str) -> ReadingFile:
+    root = parse_markup(text)
+    kind: Format
+    match local_name(root):
+        case "alto":
+            kind, pages = "alto", read_alto(root)
+        case "PcGts":
+            kind, pages = "page", read_page_xml(root)
+        case "OCRDATASET":
+            kind, pages = "ndlocr", read_ndlocr(root)
+        case _:
+            kind, pages = "hocr", read_hocr(root)
+    if not pages:
+        raise Fault("it has no page of hOCR, ALTO, PAGE or NDLOCR")
+    return _assemble(path, kind, pages, root)
+
+
+def _parse_saved(path: Path, text: str) -> Any:
+    """One JSON value, or one a line, or the Python lists that EasyOCR's command prints."""
+    if re.match(r"\s*\[?\(", text):
+        bare = re.sub(r"np\.(?:u?int|float)\d+\(([-+.\de]+)\)", r"\1", text.strip())
+        try:
+            return list(
+                ast.literal_eval(bare if bare[0] == "[" else f"[{','.join(filter(str.strip, split_lines(bare)))}]")
+            )
+        except (SyntaxError, ValueError, TypeError, MemoryError):
+            raise Fault("it begins as EasyOCR's printed output does, but is cut short or changed") from None
+    lines = [(number, line.strip()) for number, line in enumerate(split_lines(text), 1) if line.strip()]
+    if len(lines) > 1 and all(line[0] + line[-1] == "{}" for _, line in lines):
+        return [parse_json(line, path, first_line=number) for number, line in lines]
+    return parse_json(text, path)
+
+
+def _read_labelled(path: Path, text: str) -> list[DraftPage]:
+    """PaddleOCR 2's system_results.txt and Label.txt: an image, a tab and its lines."""
+    pages = []
+    for number, line in enumerate(split_lines(text), 1):
+        if line.strip():
+            image, _, lines = line.partition("\t")
+            pages += [
+                page._replace(image=image) for page in read_engine_json(parse_json(lines, path, first_line=number))
+            ]
+    return pages
+
+
+def _assemble(path: Path, kind: Format, drafts: list[DraftPage], root: Any = None) -> ReadingFile:
+    images = [PureWindowsPath((draft.image or "").strip()).stem for draft in drafts]
+    names = [name if name not in ("", "unknown", "stdin", "-") else page_name(path) for name in images]
+    uses, seen = Counter(names), Counter[str]()
+    pages, elements = [], []
+    for name, draft in zip(names, drafts, strict=True):
+        seen[name] += 1
+        kept = [line for line in draft.lines if line.pieces]
+        lines = (Line(own or str(k), tuple(piece.glyph for piece in pieces)) for k, (own, pieces) in enumerate(kept, 1))
+        pages.append(Page(name if uses[name] == 1 else f"{name}_{seen[name]:04}", tuple(lines), draft.size))
+        elements += [piece.element for line in kept for piece in line.pieces]
+        if re.search("[\ud800-\udfff]", pages[-1].text):
+            raise Fault(f"the page {name} holds half a character (a lone surrogate)")
+    return ReadingFile(path, kind, tuple(pages), root, tuple(elements) if root is not None else ())
+
+
+def _named_by_file(file: ReadingFile) -> ReadingFile:
+    return replace(file, pages=(replace(file.pages[0], name=page_name(file.path)),))
