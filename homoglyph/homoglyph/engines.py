@@ -1,0 +1,81 @@
+"""The whole contract between this toolkit and an OCR engine.
+
+An engine is a class named by an entry point in the group "homoglyph.engines". The built-in ones are found the same way.
+The caller owns parallelism: it makes one engine a thread or process, and says how many threads that one may use.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from PIL import Image
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+from homoglyph.pages import Page
+from homoglyph.text.scripts import Lang, as_lang
+
+_GROUP = "homoglyph.engines"
+
+
+class Reading(NamedTuple):
+    """What an engine read in the image of one line. `confidence` is from 0 to 1."""
+
+    text: str
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`weights` is the user's folder of models, or None for the published ones. `threads` None means every core."""
+
+    lang: Lang | None = None
+    weights: Path | None = None
+    threads: int | None = None
+
+
+class Engine(Protocol):
+    """`version` names the package and its weights. A benchmark reads its images again when that changes."""
+
+    version: str
+
+    def __init__(self, settings: Settings) -> None:
+        """Load the model. Raise `HomoglyphError` if a package is missing or the script is beyond it."""
+
+    def read_lines(self, images: Sequence[Image.Image], vertical: bool = False) -> list[Reading]:
+        """One reading an image, in order. Each image holds one row, or one upright column if `vertical`."""
+
+    def read_page(self, image: Image.Image, name: str) -> Page:
+        """Find and read the lines of a page, horizontal or vertical, and return them in reading order."""
+
+
+def engine_names() -> list[str]:
+    return sorted(entry_points(group=_GROUP).names)
+
+
+def load_engine(
+    name: str, *, lang: str | None = None, weights: PathLike | None = None, threads: int | None = None
+) -> Engine:
+    """The engine `name`, ready to read `lang`. It may download its published weights; see `require_downloads`."""
+    found = entry_points(group=_GROUP, name=name.lower())
+    if not found:
+        raise HomoglyphError(f"There is no engine named {name!r}. Choose from {', '.join(engine_names())}.")
+    if weights is not None and not Path(weights).is_dir():
+        raise HomoglyphError(f"The weights for {name}, {weights}, are not a folder.")
+    settings = Settings(as_lang(lang) if lang else None, None if weights is None else Path(weights), threads)
+    return found[name.lower()].load()(settings)
+
+
+def downloads_allowed() -> bool:
+    return os.environ.get("HOMOGLYPH_OFFLINE", "0") in ("", "0")
+
+
+def require_downloads(what: str) -> None:
+    """Stop if the user has set HOMOGLYPH_OFFLINE. Engines call this before they fetch `what`."""
+    if not downloads_allowed():
+        raise HomoglyphError(
+            f"{what} must be downloaded, and HOMOGLYPH_OFFLINE is set. Unset it, or give a folder of weights."
+        )

@@ -1,0 +1,104 @@
+"""RapidOCR: PaddleOCR's models on ONNX Runtime. The embedded default."""
+
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from homoglyph.engines import Reading, Settings, require_downloads
+from homoglyph.errors import HomoglyphError
+from homoglyph.glyphs.fonts import cached_font_folder
+from homoglyph.pages import Box, Glyph, Page
+from homoglyph_plugins.engines._shared import as_bgr, assemble_page, box_around, describe, knows_script
+
+
+class RapidEngine:
+    def __init__(self, settings: Settings) -> None:
+        from rapidocr import RapidOCR
+
+        recogniser = _recogniser_file(settings)
+        self._ocr = RapidOCR(
+            params={
+                "Global.log_level": "error",
+                "Global.text_score": 0.0,  # a doubtful reading is what we are here to study
+                "Global.use_cls": False,  # it turns columns upside down
+                "Global.return_word_box": True,
+                "Global.return_single_char_box": True,
+                "EngineConfig.onnxruntime.intra_op_num_threads": settings.threads or -1,
+                "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+                "Det.model_path": str(_detector_file(settings)),
+                "Rec.model_path": str(recogniser),
+                "Rec.rec_img_shape": [3, 48, 48],
+            }
+        )
+        self._recogniser = self._ocr._load_rec_model()
+        if not knows_script(self._recogniser.postprocess_op.character, settings.lang):
+            raise HomoglyphError(f"rapidocr cannot read {settings.lang} with {recogniser}, which lacks its characters.")
+        self.version = describe("rapidocr", [recogniser])
+
+    def read_lines(self, images: Sequence[Image.Image], vertical: bool = False) -> list[Reading]:
+        from rapidocr.ch_ppocr_rec import TextRecInput
+
+        if not images:
+            return []
+        read = self._recogniser(TextRecInput(img=[as_bgr(image, vertical) for image in images]))
+        return [Reading(text, score) for text, score in zip(read.txts, read.scores, strict=True)]
+
+    def read_page(self, image: Image.Image, name: str) -> Page:
+        read = self._ocr(as_bgr(image), use_rec=True)
+        if not getattr(read, "txts", None):
+            return assemble_page(name, image.size, [])
+        lines = zip(read.txts, read.word_results, strict=True)
+        return assemble_page(name, image.size, [_glyphs(text, boxed, image.size) for text, boxed in lines])
+
+    def find_lines(self, image: Image.Image) -> list[Box]:
+        """The box of each row or column on a page, unread."""
+        found = self._ocr(as_bgr(image), use_rec=False)
+        return [] if found.boxes is None else [box_around(corners, image.size) for corners in found.boxes]
+
+
+def _glyphs(text: str, boxed: Sequence[Any], size: tuple[int, int]) -> list[Glyph]:
+    """Spaces get no box from the engine, so each stays with the glyph before it."""
+    pieces = re.findall(r"\S\s*", text)
+    return [
+        Glyph(piece, box_around(corners, size), float(confidence))
+        for piece, (_, confidence, corners) in zip(pieces, boxed, strict=True)
+    ]
+
+
+def _models() -> Path:
+    return Path(str(files("rapidocr"))) / "models"
+
+
+def _detector_file(settings: Settings) -> Path:
+    own = sorted(settings.weights.glob("*det*.onnx")) if settings.weights else []
+    return own[0] if own else _models() / "PP-OCRv6_det_small.onnx"
+
+
+def _recogniser_file(settings: Settings) -> Path:
+    if settings.weights:
+        found = sorted(settings.weights.glob("*rec*.onnx"))
+        if len(found) != 1:
+            raise HomoglyphError(f"{settings.weights} must hold one *rec*.onnx file for rapidocr, not {len(found)}.")
+        return found[0]
+    return _korean_recogniser() if settings.lang == "ko" else _models() / "PP-OCRv6_rec_small.onnx"
+
+
+def _korean_recogniser() -> Path:
+    """The bundled model has no Hangul. This one comes from the address that RapidOCR lists, into our cache."""
+    import pooch
+    from rapidocr import EngineType, LangRec, ModelType, OCRVersion
+    from rapidocr.inference_engine.base import FileInfo, InferSession
+    from rapidocr.utils.typings import TaskType
+
+    listed = InferSession.get_model_url(
+        FileInfo(EngineType.ONNXRUNTIME, OCRVersion.PPOCRV5, TaskType.REC, LangRec.KOREAN, ModelType.MOBILE)
+    )
+    path = cached_font_folder().parent / "engines" / Path(listed["model_dir"]).name
+    if not path.exists():
+        require_downloads("rapidocr's bundled model cannot read ko, so its Korean model")
+        pooch.retrieve(listed["model_dir"], listed["SHA256"], path.name, path.parent)
+    return path
