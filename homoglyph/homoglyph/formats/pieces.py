@@ -10,7 +10,7 @@ from homoglyph.pages import Box, Glyph
 NO_BOX = Box(0, 0, 0, 0)
 _MAX_COORDINATE = 10**8
 # Han, kana, their punctuation and full-width forms: scripts that are written without spaces.
-_UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe00-\ufe4f\uff00-\uff9f\U00020000-\U000e01ef]")
+UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe00-\ufe4f\uff00-\uff9f\U00020000-\U000e01ef]")
 
 
 class Piece(NamedTuple):
@@ -91,7 +91,7 @@ def spaced(words: Iterable[list[Piece]]) -> list[Piece]:
     pieces: list[Piece] = []
     for word in filter(None, words):
         touching = pieces[-1].glyph.text[-1:] + word[0].glyph.text[:1] if pieces else ""
-        if len(touching.strip()) == 2 and not _UNSPACED.search(touching):
+        if len(touching.strip()) == 2 and not UNSPACED.search(touching):
             pieces.append(space(pieces[-1], word[0]))
         pieces += word
     return pieces

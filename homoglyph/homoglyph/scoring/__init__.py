@@ -1,0 +1,1 @@
+"""Scoring readings against the truth, and comparing them."""

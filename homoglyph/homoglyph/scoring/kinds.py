@@ -1,0 +1,77 @@
+"""What kind of error each edit is, and the errors that are left once conventions are forgiven."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.matching.align import Codes
+from homoglyph.scoring.edits import NOTHING, Edits, find_edits
+from homoglyph.scoring.likeness import Likeness
+from homoglyph.scoring.symbols import Alphabet, Texts
+from homoglyph.text.variants import are_variants, variants_of, without_selectors
+
+PARTS = {
+    "look_alike": "look-alike misreadings",
+    "other": "other misreadings",
+    "dropped": "dropped",
+    "inserted": "inserted",
+    "variant": "variant forms",
+    "width": "width",
+    "spacing": "spacing",
+    "order": "reading order",
+}
+# The first four are real errors; the rest are differences of convention.
+LOOK_ALIKE, OTHER, DROPPED, INSERTED, VARIANT, WIDTH, SPACING, ORDER = range(len(PARTS))
+
+
+def distinct_pairs(edits: Edits, alphabet: Alphabet) -> tuple[Codes, Codes, NDArray[np.int64]]:
+    """Each distinct (truth, read) of `edits`, and for each edit which of them it is."""
+    size = len(alphabet.clusters) + 1
+    keys, which = np.unique((edits.truth.astype(np.int64) + 1) * size + edits.read + 1, return_inverse=True)
+    return (keys // size - 1).astype(np.int32), (keys % size - 1).astype(np.int32), which
+
+
+def classify(edits: Edits, likeness: Likeness) -> NDArray[np.int64]:
+    """Each edit's kind. A character read as a space was dropped, and a space read as a character is an insertion."""
+    alphabet = likeness.alphabet
+    truth, read, which = distinct_pairs(edits, alphabet)
+    blank = np.append(alphabet.is_space, True)
+    kinds = np.select([blank[truth] & blank[read], blank[read], blank[truth]], [SPACING, DROPPED, INSERTED], OTHER)
+    swapped = np.flatnonzero(kinds == OTHER)
+    if len(swapped):
+        kinds[swapped[likeness.look_alike(truth[swapped], read[swapped])]] = LOOK_ALIKE
+    for k, x, y in zip(swapped.tolist(), truth[swapped].tolist(), read[swapped].tolist(), strict=True):
+        if alphabet.plain[x] == alphabet.plain[y]:
+            same = without_selectors(alphabet.clusters[x]) == without_selectors(alphabet.clusters[y])
+            kinds[k] = VARIANT if same else WIDTH
+        elif are_variants(alphabet.plain[x], alphabet.plain[y]):
+            kinds[k] = VARIANT
+    return kinds[which]
+
+
+def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet) -> tuple[Texts, Edits]:
+    """The truth without its spaces, and the edits of a new alignment in which widths and variant forms are free."""
+    inked = ~alphabet.is_space & np.array(list(map(bool, alphabet.plain)), bool)
+    truth, reading = (
+        replace(side, symbols=alphabet.same_width[side.symbols]).keeping(inked[side.symbols])
+        for side in (truth, reading)
+    )
+    symbol_of = dict(zip(alphabet.plain, alphabet.same_width.tolist(), strict=True))
+    free = [(x, symbol_of[form]) for plain, x in symbol_of.items() for form in variants_of(plain) if form in symbol_of]
+    size = len(alphabet.clusters)
+    keys = np.array([x * size + y for x, y in free], np.int64)
+    has_variant = np.isin(np.arange(size), keys // max(size, 1))
+
+    def costs(x: Codes, y: Codes) -> NDArray[np.float64]:
+        differs = x != y
+        maybe = np.flatnonzero(differs & has_variant[x] & has_variant[y])
+        differs[maybe] = ~np.isin(x[maybe].astype(np.int64) * size + y[maybe], keys)
+        return differs.astype(np.float64)
+
+    return truth, find_edits(truth, reading, costs, classes=alphabet.same_form)
+
+
+def is_misread(edits: Edits, kinds: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether each edit gets a character of the truth really wrong."""
+    return (kinds <= DROPPED) & (edits.truth != NOTHING)

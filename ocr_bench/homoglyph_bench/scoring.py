@@ -1,0 +1,188 @@
+"""The work of `homoglyph score`: read, run engines, score, and write."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from homoglyph.engines import load_engine
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import refuse_overwriting, write_text
+from homoglyph.formats.images import IMAGE_SUFFIXES, open_image
+from homoglyph.formats.page_images import PageImage, match_pages, page_images
+from homoglyph.formats.readings import TABLE_SUFFIXES
+from homoglyph.progress import progress
+from homoglyph.scoring.api import score
+from homoglyph.scoring.corrections import Flags, corrections_between
+from homoglyph.scoring.display import tables, visible
+from homoglyph.scoring.running import run_engine
+from homoglyph.scoring.sources import Paired, Source, item_name, pair_up, read_source
+from homoglyph.scoring.summary import Data, Entry, summarise
+
+_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Job:
+    """The command's arguments, by the same names."""
+
+    truth: Path
+    readings: Sequence[Path]
+    engines: Sequence[str]
+    images: Path | None
+    before: Path | None
+    flags: Path | None
+    threshold: float
+    truth_column: str | None
+    reading_columns: Sequence[str]
+    key: str | None
+    by_line: bool
+    line_breaks: bool
+    lang: str | None
+    encoding: str | None
+    model: Path | None
+    output: Path | None
+
+
+def run_job(job: Job) -> Data:
+    """The summary, which is also written to `job.output` with the report."""
+    _refuse_clashes(job)
+    read = partial(read_source, key=job.key, encoding=job.encoding)
+    truth = read(job.truth, role="truth", column=job.truth_column)
+    readings = [read(path, role="reading", column=column) for path, column in _wanted(job)]
+    readings = _told_apart(readings, [path for path, _ in _wanted(job)])
+    earlier = [read(job.before, role="reading")] if job.before else []
+    with _images(job, truth) as (images, untranscribed):
+        if job.engines and not images:
+            raise HomoglyphError(f"No image in {job.images or job.truth} is named as a transcription is. See --images.")
+        ran = [_run(engine, job, truth, images) for engine in job.engines]
+        paired = pair_up(truth, [*earlier, *readings, *(source for source, _ in ran)], by_line=job.by_line)
+        times = [None] * len(earlier + readings) + [seconds for _, seconds in ran]
+        entries = list(_entries(job, paired, times, untranscribed))
+        summary = summarise(truth.label, entries, _flags(job, truth))
+        if job.output:
+            from homoglyph.scoring.report import render_report
+
+            report = render_report(summary, paired, [entry.score for entry in entries], images)
+            write_text(job.output / "report.html", report)
+            write_text(job.output / "scores.json", as_json(summary))
+    return summary
+
+
+def _refuse_clashes(job: Job) -> None:
+    inputs = [path for path in (job.truth, *job.readings, job.before, job.flags) if path]
+    if job.output:  # in an input folder, the report would be taken for a reading the next time
+        for path in (job.output, job.output / "report.html", job.output / "scores.json"):
+            refuse_overwriting(path, inputs)
+    if job.by_line and job.engines:
+        raise HomoglyphError("--by-line pairs the lines of files, and cannot be used with --engine.")
+
+
+def _wanted(job: Job) -> list[tuple[Path, str | None]]:
+    """Each reading's file and column. A table of truths given alone holds the readings too."""
+    alone = job.truth.suffix.lower() in TABLE_SUFFIXES and not (job.engines or job.flags)
+    if not job.readings and (job.reading_columns or alone):
+        return [(job.truth, column) for column in job.reading_columns or ["reading"]]
+    if not (job.readings or job.engines or job.flags):
+        raise HomoglyphError("Give a READING to score, or --engine, --reading-column or --flags.")
+    columns: list[str | None] = [*job.reading_columns] or [None]
+    return [(path, column) for path in job.readings for column in columns]
+
+
+def _told_apart(readings: list[Source], paths: list[Path]) -> list[Source]:
+    uses = Counter(reading.label for reading in readings)
+    pairs = zip(readings, paths, strict=True)
+    return [
+        replace(each, label=str(path.parent / each.label)) if uses[each.label] > 1 else each for each, path in pairs
+    ]
+
+
+@contextmanager
+def _images(job: Job, truth: Source) -> Iterator[tuple[dict[str, PageImage], tuple[str, ...]]]:
+    """The images by the truth's names, and the names of the others. By default they lie with the truth."""
+    if job.images:
+        with page_images(job.images) as found:
+            matched = match_pages(list(truth.texts), found)
+            used = {image.name for image in matched.values()}
+            yield matched, tuple(image.name for image in found if image.name not in used)
+        return
+    folder = job.truth if job.truth.is_dir() else job.truth.parent
+    listed = sorted(folder.iterdir()) if job.engines or job.output else []
+    files = {
+        item_name(file.name): file for file in listed if file.suffix.lower() in IMAGE_SUFFIXES and file.name[0] != "."
+    }
+    matched = {
+        name: PageImage(name, file, partial(open_image, file)) for name, file in files.items() if name in truth.texts
+    }
+    yield matched, tuple(name for name in files if name not in matched and job.truth.is_dir())
+
+
+def _run(engine: str, job: Job, truth: Source, images: dict[str, PageImage]) -> tuple[Source, float]:
+    name, _, weights = engine.partition("=")
+    return run_engine(load_engine(name, lang=job.lang, weights=weights or None), engine, truth, images)
+
+
+def _entries(
+    job: Job, paired: Paired, times: Sequence[float | None], untranscribed: tuple[str, ...]
+) -> Iterator[Entry]:
+    truths, *texts = paired.texts()
+    before = None
+    with progress("Scoring", len(texts), "reading") as bar:
+        for k, (reading, seconds) in enumerate(zip(paired.readings, times, strict=True)):
+            result = score(truths, texts[k], lang=job.lang, line_breaks=job.line_breaks, model=job.model)
+            result = replace(
+                result, missing=paired.missing(k), extra=paired.extra[k] if seconds is None else untranscribed
+            )
+            yield Entry(reading.label, result, seconds, before and corrections_between(before, result))
+            before = before or (result if job.before else None)
+            bar.update(1)
+
+
+def _flags(job: Job, truth: Source) -> Flags | None:
+    if not job.flags:
+        return None
+    from homoglyph.scoring.flag_tables import score_flag_table
+
+    return score_flag_table(truth, job.flags, threshold=job.threshold, encoding=job.encoding, model=job.model)
+
+
+def as_json(summary: Data) -> str:
+    return json.dumps(summary, ensure_ascii=False) + "\n"
+
+
+def print_summary(summary: Data) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 1000  # a file or a pipe gets each row on one line
+    for table in tables(summary):
+        console.print(table.title, style="bold")
+        columns = (
+            Column(name, justify="left" if k < table.labels else "right", overflow="fold")
+            for k, name in enumerate(table.header)
+        )
+        drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, show_header=any(table.header))
+        for row in table.rows:
+            drawn.add_row(*row)
+        if table.rows:
+            console.print(drawn)
+        console.print(table.note + "\n" if table.note else "", style="dim")
+    for reading in summary["readings"]:
+        pairs = [
+            f"{visible(row['truth'])}→{visible(row['read'])} {row['count']:,}" for row in reading["confusions"][:_SHOWN]
+        ]
+        if pairs:
+            console.print(reading["name"], style="bold")
+            console.print(" Confusions: " + ", ".join(pairs))
+        for habit in reading["habits"][:_SHOWN]:
+            console.print(" Habit: " + "".join(map(_printable, habit["text"])))
+
+
+def _printable(char: str) -> str:
+    return char if char == " " else visible(char)
