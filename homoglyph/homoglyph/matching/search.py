@@ -1,0 +1,82 @@
+"""Each query's nearest keys by the homoglyph distance."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+from homoglyph.glyphs.space import GlyphSpace, load_space
+from homoglyph.kernels import kernel
+from homoglyph.matching.costs import STEPS, Weights, substitution_costs
+from homoglyph.matching.scan import best_keys, empty_gains
+from homoglyph.matching.strings import Strings, as_texts, encode
+from homoglyph.progress import progress
+
+_MOST_GAINS = 1 << 28  # bytes of gain table; queries with a larger alphabet are searched in parts
+MAX_LENGTH = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Both are queries x top, nearest first. Where there are fewer keys than `top`: index -1, distance infinite."""
+
+    indices: NDArray[np.int64]
+    distances: NDArray[np.float64]
+
+
+@kernel
+def _look_up(costs: NDArray[np.uint8], gain_of_cost: NDArray[np.uint8], gains: NDArray[np.uint8]) -> None:
+    for row in range(costs.shape[0]):
+        for column in range(costs.shape[1]):
+            gains[row, column] = gain_of_cost[costs[row, column]]
+
+
+def nearest_keys(
+    queries: list[str],
+    keys: Strings,
+    space: GlyphSpace,
+    weights: Weights,
+    *,
+    top: int,
+    workers: int | None,
+    advance: Callable[[int], object],
+) -> Matches:
+    """Exact with unit weights. Other weights are rounded to 1/200 of insertion plus deletion."""
+    coded = encode(queries)
+    if len(queries) > 1 and len(coded.alphabet) * len(keys.alphabet) > _MOST_GAINS:
+        halves = queries[: len(queries) // 2], queries[len(queries) // 2 :]
+        parts = [nearest_keys(half, keys, space, weights, top=top, workers=workers, advance=advance) for half in halves]
+        return Matches(np.vstack([part.indices for part in parts]), np.vstack([part.distances for part in parts]))
+    steps = 2 * STEPS / ((weights.insertion + weights.deletion) or np.inf)  # to one unit of distance
+    saved = 2 * STEPS - weights.substitution * np.arange(STEPS + 1) * (steps / STEPS)
+    gains = empty_gains(len(coded.alphabet), len(keys.alphabet))
+    _look_up(substitution_costs(space, coded.alphabet, keys.alphabet), np.rint(saved).clip(0).astype(np.uint8), gains)
+    bias = -np.rint(keys.lengths * weights.insertion * steps).astype(np.int64)
+    scores, found = best_keys(coded, keys, gains, bias, top=top, workers=workers, advance=advance)
+    distances = (np.rint(coded.lengths * weights.deletion * steps)[:, None] - scores).clip(0) / (steps or np.inf)
+    return Matches(found.astype(np.int64), np.where(found >= 0, distances, np.inf))
+
+
+def search(
+    queries: Iterable[str],
+    keys: Iterable[str],
+    *,
+    top: int = 1,
+    workers: int | None = None,
+    model: PathLike | None = None,
+) -> Matches:
+    """The `top` keys nearest to each query by `distance`. Exact; ties go to the earlier key.
+
+    >>> search(["大和製鋼"], ["昭和製鋼", "太和製鋼"]).indices.tolist()
+    [[1]]
+    """
+    if top < 1:
+        raise HomoglyphError(f"top must be 1 or more, not {top}.")
+    texts, coded = as_texts(queries, "queries"), encode(as_texts(keys, "keys"))
+    if max(max(map(len, texts), default=0), coded.lengths.max(initial=0)) > MAX_LENGTH:
+        raise HomoglyphError(f"A string has more than {MAX_LENGTH:,} characters.")
+    with progress("Searching", len(texts), "name") as bar:
+        return nearest_keys(texts, coded, load_space(model), Weights(), top=top, workers=workers, advance=bar.update)
