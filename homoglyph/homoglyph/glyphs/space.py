@@ -1,6 +1,6 @@
 """The glyph space: characters, their vectors, and the encoder that made them.
 
-A model is a folder with `vectors.npz`, and with `encoder.onnx` unless it uses the shipped encoder.
+A model is a folder with `vectors.npz` and `encoder.onnx`. Without the second, the shipped encoder is meant.
 """
 
 from dataclasses import dataclass
@@ -61,7 +61,13 @@ def quantised(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
 
 
-def save_vectors(space: GlyphSpace, folder: Path) -> None:
+def save_model(space: GlyphSpace, folder: Path) -> None:
+    """The encoder goes with the table, so the folder still opens when a later release ships another encoder."""
+    if not (folder / ENCODER_FILE).exists():
+        with written_whole(folder / ENCODER_FILE) as draft:
+            draft.write_bytes(space.encoder_path.read_bytes())
+    if file_digest(folder / ENCODER_FILE) != space.digest:
+        raise HomoglyphError(f"{folder} holds another encoder. Choose another folder.")
     with written_whole(folder / VECTORS_FILE) as draft:
         np.savez(draft, version=VERSION, encoder=space.digest, codes=space.codes, table=space.table)
 

@@ -1,0 +1,64 @@
+"""Characters that look alike."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+from homoglyph.glyphs.space import GlyphSpace, load_space
+from homoglyph.text.scripts import Lang, code_points, is_compatibility_ideograph, tiers
+
+# Radicals, strokes, kanbun marks, combining jamo and half-width forms repeat shapes that have a character of their own.
+_REPEATS = [(0x1100, 0x11FF), (0x2E80, 0x2FFF), (0x3190, 0x319F), (0x31C0, 0x31EF), (0xFE10, 0xFFEF)]
+
+
+def on_gpu_if_any(index: Any) -> Any:
+    """A faiss index, moved to the GPUs when faiss-gpu is installed and sees one."""
+    import faiss
+
+    return faiss.index_cpu_to_all_gpus(index) if faiss.get_num_gpus() else index
+
+
+def nearest(
+    queries: NDArray[np.float32], vectors: NDArray[np.float32], top: int
+) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+    """Cosines and rows of each query's `top` nearest unit `vectors`, best first. Exact."""
+    import faiss
+
+    index = on_gpu_if_any(faiss.IndexFlatIP(vectors.shape[1]))
+    index.add(vectors)
+    return index.search(queries, min(top, len(vectors)))
+
+
+def answer_codes(space: GlyphSpace, *, rarest: int = 4, lang: Lang | None = None) -> NDArray[np.int32]:
+    """The characters worth giving as an answer: no duplicate encodings, and none of a tier above `rarest`."""
+    codes = space.codes
+    repeated = np.any([(first <= codes) & (codes <= last) for first, last in _REPEATS], axis=0)
+    return codes[~repeated & ~is_compatibility_ideograph(codes) & (tiers(codes, lang) <= rarest)]
+
+
+def similar(
+    char: str, *, top: int = 5, rare: bool = False, lang: Lang | None = None, model: PathLike | None = None
+) -> list[tuple[str, float]]:
+    """The `top` look-alikes of `char` with their cosines, best first, without `char` itself.
+
+    They come from the characters in ordinary use (in `lang`, if given); with `rare`, from all.
+
+    >>> "末" in dict(similar("未"))
+    True
+    """
+    from homoglyph.text.variants import fold_width
+
+    space = load_space(model)
+    glyph = char if len(char) == 1 else fold_width(char)
+    if len(glyph) != 1 or top < 1:
+        raise HomoglyphError(f"Give one character and a top of 1 or more, not {char!r} and {top}.")
+    code = code_points(glyph)
+    if space.rows(code)[0] < 0:
+        raise HomoglyphError(f"{glyph} (U+{code[0]:04X}) has no vector. Add it from a font with `homoglyph vectors`.")
+    others = answer_codes(space, rarest=4 if rare else 1, lang=lang)
+    others = others[others != code[0]]
+    cosines = space.vectors(others) @ space.vectors(code)[0]
+    return [(chr(others[row]), min(float(cosines[row]), 1.0)) for row in np.argsort(-cosines, kind="stable")[:top]]

@@ -1,0 +1,107 @@
+"""From a trained network to a model folder that needs no torch."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import onnx
+import torch
+from numpy.typing import NDArray
+from onnxruntime import quantization
+from torch import Tensor, nn
+
+from homoglyph.files import written_whole
+from homoglyph.glyphs import encoder
+from homoglyph.glyphs.fonts import Face
+from homoglyph.glyphs.prototypes import font_vectors, visible_codes
+from homoglyph.glyphs.space import ENCODER_FILE, GlyphSpace, save_model
+
+_BLOCKS = [
+    (0x0021, 0x04FF),  # Latin, Greek, Cyrillic
+    (0x1100, 0x11FF),  # Hangul jamo
+    (0x2010, 0x27BF),  # punctuation, numerals, symbols
+    (0x2E80, 0xD7A3),  # radicals, kana, bopomofo, Han and Extension A, Hangul
+    (0xF900, 0xFAFF),  # compatibility ideographs
+    (0xFE10, 0xFFEE),  # vertical, full-width and half-width forms
+    (0x20000, 0x3FFFF),  # the other Han extensions
+]
+
+
+class _FromBytes(nn.Module):
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, glyphs: Tensor) -> Tensor:
+        return self.network(glyphs[:, None].float() / 255)
+
+
+class _Calibration(quantization.CalibrationDataReader):
+    def __init__(self, samples: NDArray[np.uint8]) -> None:
+        self.batches: Iterator[dict[str, NDArray[np.uint8]]] = iter([{"glyphs": samples}])
+
+    def get_next(self) -> dict[str, NDArray[np.uint8]] | None:
+        return next(self.batches, None)
+
+
+def _quantised(model: onnx.ModelProto, samples: NDArray[np.uint8]) -> onnx.ModelProto:
+    """Eight-bit arithmetic. Weights get seven bits, or processors without VNNI would saturate and differ."""
+    with TemporaryDirectory() as folder:
+        folded, path = Path(folder) / "folded.onnx", Path(folder) / ENCODER_FILE
+        onnx.save(model, path)
+        quantization.quant_pre_process(path, folded, skip_symbolic_shape=True)
+        nodes = onnx.load(folded).graph.node
+        # The output layer stays in floating point, because its rounding would go straight into the cosines.
+        last = max((number for number, node in enumerate(nodes) if node.op_type == "Relu"), default=0)
+        quantization.quantize_static(
+            folded,
+            path,
+            _Calibration(samples),
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_quantize=[node.name for node in nodes[: last + 1]],
+            op_types_to_quantize=["Conv", "Add", "Relu"],
+        )
+        return onnx.load(path)
+
+
+def export_encoder(network: nn.Module, samples: NDArray[np.uint8], path: Path, *, quantise: bool) -> None:
+    """Write `network` as ONNX. `samples` are prepared glyphs like those it will see."""
+    logging.disable(logging.WARNING)  # the exporter's advice is for its own developers
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            model = torch.onnx.export(
+                _FromBytes(network).cpu().eval(),
+                (torch.from_numpy(samples[:2]),),
+                input_names=["glyphs"],
+                output_names=["vectors"],
+                dynamic_shapes=({0: torch.export.Dim("count")},),
+                verbose=False,
+            ).model_proto
+            model = _quantised(model, samples) if quantise else model
+    finally:
+        logging.disable(logging.NOTSET)
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output, *graph.initializer):
+        del part.metadata_props[:]  # stack traces, with the paths of whoever trained
+    onnx.helper.set_model_props(model, {encoder.VERSION_KEY: encoder.VERSION})
+    with written_whole(path) as draft:
+        onnx.save(model, draft)
+
+
+def table_codes(faces: list[Face]) -> NDArray[np.int32]:
+    """Every character of the faces that belongs in a table for CJK text."""
+    codes = visible_codes(faces)
+    return codes[np.any([(first <= codes) & (codes <= last) for first, last in _BLOCKS], axis=0)]
+
+
+def export_vectors(folder: Path, faces: list[Face], codes: NDArray[np.int32]) -> int:
+    """Write the table for the encoder in `folder`, and return how many characters it holds."""
+    loaded = encoder.load_encoder(folder / ENCODER_FILE)
+    drawn, table = font_vectors(loaded, faces, codes)
+    save_model(GlyphSpace(drawn, table, loaded.digest, folder / ENCODER_FILE), folder)
+    return len(drawn)

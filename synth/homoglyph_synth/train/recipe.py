@@ -1,0 +1,79 @@
+"""What a training recipe may say."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from homoglyph.recipes import Section
+from homoglyph.text.scripts import Lang
+
+
+class Data(Section):
+    """Faces are named by family ("Klee One") or by family and style. `faces` gives each one's share of the samples."""
+
+    scripts: Annotated[list[Lang], Field(min_length=1)]
+    rare: NonNegativeInt = 0  # further Han characters and Hangul syllables, drawn at random
+    most_characters: Annotated[int, Field(ge=50)] | None = None
+    common_weight: PositiveFloat = 1.0
+    font_folders: list[Path] = []
+    faces: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
+    held_out_families: list[str] = []
+    reference_face: str = "Noto Serif CJK JP Regular"
+    augmentation: Literal["scan", "paper"]
+
+
+class Network(Section):
+    """`backbone` is "convnet", or a timm model. `start_from` is the folder of an earlier run."""
+
+    backbone: str
+    pretrained: bool = False
+    start_from: Path | None = None
+    size: Annotated[int, Field(ge=16, le=512, multiple_of=16)]
+    width: PositiveInt = 32  # of the convnet's first layer
+    dimensions: Annotated[int, Field(ge=8, le=1024)] = 128  # of the convnet's output
+
+
+class Loss(Section):
+    kind: Literal["softmax", "contrastive"]
+    temperature: PositiveFloat
+
+
+class Optimiser(Section):
+    """AdamW; with `muon_rate`, the convnet's hidden layers use Muon instead."""
+
+    rate: PositiveFloat
+    muon_rate: PositiveFloat | None = None
+    weight_decay: NonNegativeFloat = 0.0
+    schedule: Literal["linear", "warm_restarts"]
+    first_cycle: PositiveFloat = 1.0  # T_0, in epochs
+    cycle_growth: Annotated[float, Field(ge=1)] = 2.0  # T_mult
+
+
+class Stage(Section):
+    """An epoch shows as many characters as the training split has, each in `views` views."""
+
+    epochs: PositiveFloat
+    batch: PositiveInt
+    views: PositiveInt = 1
+    hard_negatives: NonNegativeInt = 0
+
+
+class Export(Section):
+    """`faces` draw the table, the first ones preferred; "all" characters, or only those of the recipe's "scripts"."""
+
+    faces: Annotated[list[str], Field(min_length=1)]
+    characters: Literal["all", "scripts"] = "scripts"
+    quantise: bool = False
+
+
+class EncoderRecipe(Section):
+    version: Literal[1]
+    seed: NonNegativeInt = 0
+    validate_every: PositiveInt = 1000  # steps
+    data: Data
+    network: Network
+    loss: Loss
+    optimiser: Optimiser
+    stages: Annotated[list[Stage], Field(min_length=1)]
+    export: Export
