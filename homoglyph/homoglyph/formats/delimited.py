@@ -109,10 +109,13 @@ def _check_quotes(body: str, layout: _Layout, padded: bool, path: Path) -> None:
 def _split_regular(body: str, layout: _Layout, quoted: bool) -> list[pa.Array] | None:
     """Ten times quicker than `_split_ragged`, but only for rows as wide as the header."""
     names = [str(position) for position in range(len(layout.header))]
+    # In Arrow's own memory: its reading thread may let go of a Python buffer as Python exits, which aborts.
+    data = pa.BufferOutputStream()
+    data.write(f"{body}\n".encode() if body else b"")
     try:
         return pyarrow.csv.read_csv(
-            pa.py_buffer(f"{body}\n".encode() if body else b""),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24),
+            data.getvalue(),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 24, use_threads=False),
             pyarrow.csv.ParseOptions(
                 delimiter=layout.separator,
                 quote_char=quoted and '"',

@@ -27,7 +27,8 @@ def parse_markup(text: str) -> Any:
         root = etree.fromstring(data.lstrip() if text.lstrip().startswith("<?xml") else data, parser)
     except etree.XMLSyntaxError as error:
         if not is_html or "<?xml" in text[:100] or "</html>" not in text[-200:].lower():
-            raise Fault(f"line {error.lineno}, column {error.position[1]}: not well-formed XML: {error.msg}") from None
+            reason = str(error.msg).rpartition(", line ")[0].strip() or error.msg
+            raise Fault(f"line {error.lineno}, column {error.position[1]}: not well-formed XML: {reason}") from None
         root = etree.fromstring(data, etree.HTMLParser(encoding="utf-8", no_network=True))
     if root is None:
         raise Fault("line 1: it holds no markup")

@@ -86,7 +86,7 @@ def _has_value(column: pa.Array) -> pa.Array:
 def _read_parquet(path: Path) -> pa.Table:
     import pyarrow.parquet
 
-    with path.open("rb") as file:
+    with pa.OSFile(str(path)) as file:
         try:
             return pyarrow.parquet.ParquetFile(file).read()
         except (pa.ArrowException, OSError) as error:
@@ -97,6 +97,8 @@ def _read_json_lines(path: Path, encoding: str | None) -> pa.Table:
     records = []
     for number, line in enumerate(split_lines(read_text(path, encoding=encoding)), 1):
         if line.strip():
+            if line.strip() == "[":
+                raise HomoglyphError(f"{path} is one JSON array. JSON Lines has one object a line, and no brackets.")
             records.append(parse_json(line, path, first_line=number))
             if not isinstance(records[-1], dict):
                 raise HomoglyphError(f'{path}, line {number}: expected an object, such as {{"name": "山川"}}.')

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import io
 import re
 import warnings
 import zlib
@@ -18,15 +19,26 @@ from homoglyph.formats.headers import SEARCHED_ROWS, find_header, names_found
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_DIGITS = 15
 _ESCAPED_CONTROL = re.compile("_x00([01][0-9A-F]|5F)_")
-_DAMAGED = (BadZipFile, zlib.error, EOFError, LookupError, SyntaxError, TypeError, ValueError, NotImplementedError)
+_DAMAGED = (
+    BadZipFile,
+    OSError,
+    zlib.error,
+    EOFError,
+    LookupError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    NotImplementedError,
+)
 
 
 def read_workbook(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Sequence[Any]]]:
     """The header and columns of the first visible sheet that has most of `wanted`."""
     import openpyxl
 
+    file = io.BytesIO(path.read_bytes())
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             tops = [[[str(value or "") for value in row] for row in _rows(sheet, SEARCHED_ROWS)] for sheet in sheets]

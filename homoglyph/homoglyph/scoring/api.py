@@ -17,7 +17,16 @@ from homoglyph.formats.pieces import UNSPACED
 from homoglyph.matching.align import Positions
 from homoglyph.scoring.edits import NOTHING, Edits, edit_lines, find_edits
 from homoglyph.scoring.habits import Habit, find_habits
-from homoglyph.scoring.kinds import ORDER, PARTS, classify, distinct_pairs, forgiving_edits, is_misread
+from homoglyph.scoring.kinds import (
+    ORDER,
+    PARTS,
+    SPACING,
+    VARIANT,
+    classify,
+    distinct_pairs,
+    edits_without_spaces,
+    forgiving_edits,
+)
 from homoglyph.scoring.likeness import Likeness
 from homoglyph.scoring.order import Ordered, put_in_order
 from homoglyph.scoring.symbols import Alphabet, Texts, encode
@@ -109,10 +118,25 @@ class Score:
         return self.ordered.faults
 
     @cached_property
+    def _inked(self) -> tuple[Edits, NDArray[np.int64]]:
+        edits = edits_without_spaces(self.truth, self.ordered.reading, self.ordered.edits, self.likeness)
+        return edits, self.kinds if edits is self.ordered.edits else classify(edits, self.likeness)
+
+    @cached_property
+    def real_edits(self) -> Edits:
+        """Misread, dropped and inserted characters, at their positions in `truth` and `ordered.reading`."""
+        edits, kinds = self._inked
+        return edits.where(kinds < VARIANT)
+
+    @cached_property
     def parts(self) -> dict[str, int]:
-        """The errors by kind; they add up to `errors`. "order" is those that go when the lines are put in order."""
-        counts = np.bincount(self.kinds, minlength=len(PARTS))
-        counts[ORDER] = self.errors - len(self.kinds)
+        """The errors by kind; they add up to `errors`.
+
+        "order" is those that go when the lines are put in order, and "spacing" those that then go with the spaces.
+        """
+        counts = np.bincount(self._inked[1], minlength=len(PARTS))
+        counts[SPACING] = len(self.ordered.edits.item) - counts.sum()
+        counts[ORDER] = self.errors - counts.sum()
         return dict(zip(PARTS, counts.tolist(), strict=True))
 
     @cached_property
@@ -188,7 +212,7 @@ class Score:
     def accuracy_by_frequency(self) -> dict[str, Rate]:
         """The truth's characters that were read rightly, in any form, by how common they are in the language."""
         tier = np.where(self.alphabet.is_space, len(TIER_NAMES), tiers(self.alphabet.base_codes, self.lang))
-        misread = self.ordered.edits.truth[is_misread(self.ordered.edits, self.kinds)]
+        misread = self.real_edits.truth[self.real_edits.truth != NOTHING]
         totals, wrong = (np.bincount(tier[each], minlength=len(TIER_NAMES)) for each in (self.truth.symbols, misread))
         return {name: Rate(int(totals[k] - wrong[k]), int(totals[k])) for k, name in enumerate(TIER_NAMES) if totals[k]}
 

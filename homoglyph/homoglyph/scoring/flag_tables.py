@@ -14,7 +14,6 @@ from homoglyph.formats.tables import read_table, text_column
 from homoglyph.scoring.api import Score, score
 from homoglyph.scoring.corrections import Flags, score_flags
 from homoglyph.scoring.edits import NOTHING
-from homoglyph.scoring.kinds import VARIANT
 from homoglyph.scoring.sources import Source, page_rows, pair_up
 
 
@@ -64,7 +63,7 @@ def _wrong_rows(result: Score, lines: list[list[int]], texts: list[str]) -> tupl
 
     # Where each symbol stood before its line was moved into the truth's order.
     origin = np.append(np.argsort(np.argsort(result.ordered.reading.line, kind="stable")), len(row_of)).tolist()
-    errors = result.ordered.edits.where(result.kinds < VARIANT)
+    errors = result.real_edits
     wrong, unseen = np.zeros(len(texts), bool), 0
     for j, read in zip(errors.j.tolist(), errors.read.tolist(), strict=True):
         if read != NOTHING:

@@ -1,15 +1,17 @@
 """What kind of error each edit is, and the errors that are left once conventions are forgiven."""
 
+from collections import defaultdict
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.matching.align import Codes
-from homoglyph.scoring.edits import NOTHING, Edits, find_edits
+from homoglyph.scoring.edits import Edits, find_edits
 from homoglyph.scoring.likeness import Likeness
 from homoglyph.scoring.symbols import Alphabet, Texts
-from homoglyph.text.variants import are_variants, variants_of, without_selectors
+from homoglyph.text.variants import are_variants, standards_of, without_selectors
 
 PARTS = {
     "look_alike": "look-alike misreadings",
@@ -57,8 +59,11 @@ def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet) -> tuple[T
         replace(side, symbols=alphabet.same_width[side.symbols]).keeping(inked[side.symbols])
         for side in (truth, reading)
     )
-    symbol_of = dict(zip(alphabet.plain, alphabet.same_width.tolist(), strict=True))
-    free = [(x, symbol_of[form]) for plain, x in symbol_of.items() for form in variants_of(plain) if form in symbol_of]
+    forms = defaultdict[str, set[int]](set)
+    for plain, symbol in zip(alphabet.plain, alphabet.same_width.tolist(), strict=True):
+        for standard in standards_of(plain):
+            forms[standard].add(symbol)
+    free = [pair for symbols in forms.values() for pair in permutations(symbols, 2)]
     size = len(alphabet.clusters)
     keys = np.array([x * size + y for x, y in free], np.int64)
     has_variant = np.isin(np.arange(size), keys // max(size, 1))
@@ -72,6 +77,17 @@ def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet) -> tuple[T
     return truth, find_edits(truth, reading, costs, classes=alphabet.same_form)
 
 
-def is_misread(edits: Edits, kinds: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Whether each edit gets a character of the truth really wrong."""
-    return (kinds <= DROPPED) & (edits.truth != NOTHING)
+def edits_without_spaces(truth: Texts, reading: Texts, edits: Edits, likeness: Likeness) -> Edits:
+    """The edits of a new alignment that leaves spaces out, at their positions in the texts that have them.
+
+    Where a reading adds spaces and drops characters, its shortest alignment shifts right characters onto wrong ones.
+    """
+    inked_a, inked_b = (~likeness.alphabet.is_space[side.symbols] for side in (truth, reading))
+    if inked_a.all() and inked_b.all():
+        return edits
+    found = find_edits(truth.keeping(inked_a), reading.keeping(inked_b), likeness.pairing_costs)
+    i, j = (
+        np.minimum(np.flatnonzero(np.append(inked, True))[places], side.spans[found.item, 1])
+        for side, inked, places in ((truth, inked_a, found.i), (reading, inked_b, found.j))
+    )
+    return found._replace(i=i, j=j)

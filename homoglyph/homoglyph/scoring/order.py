@@ -22,6 +22,8 @@ _SUSPECT = 0.15
 _FEWEST_MATCHES = 0.4
 _MOST_PLACES = 64  # of one pair of characters; commoner pairs say little and would cost quadratic time
 _PLACES_TRIED = 8
+_ROUNDS = 4
+_SHORT_LINE = 8  # may have no two neighbouring characters right, so single ones vote too
 
 
 class Ordered(NamedTuple):
@@ -34,33 +36,51 @@ class Ordered(NamedTuple):
 
 def put_in_order(truth: Texts, reading: Texts, edits: Edits, likeness: Likeness) -> Ordered:
     """A text is rearranged only if that leaves it with fewer errors."""
-    alphabet, count = likeness.alphabet, len(truth.spans)
-    errors = np.bincount(edits.item, minlength=count)
-    moved = replace(reading, symbols=reading.symbols.copy(), spans=reading.spans.copy(), line=reading.line.copy())
-    faults, changed = np.zeros(count, np.int64), np.zeros(count, bool)
-    for first, second in _swapped_items(truth, reading, errors):
+    moved, origin = reading, np.arange(len(reading.symbols))
+    active, changed = np.diff(reading.first_line) > 1, np.zeros(len(reading.spans), bool)
+    # Each round leaves fewer lines astray, and so fewer places where those could belong.
+    for _ in range(_ROUNDS):
+        if not active.any():
+            break
+        source, lines, active = _proposal(truth, moved, edits, active, likeness.alphabet)
+        if active.any():
+            trial = replace(moved, symbols=moved.symbols[source])
+            after = find_edits(truth, trial, likeness.pairing_costs, items=np.flatnonzero(active))
+            active &= np.bincount(after.item, minlength=len(active)) < np.bincount(edits.item, minlength=len(active))
+            kept = np.repeat(active, reading.spans[:, 1] - reading.spans[:, 0])
+            origin, edits = np.where(kept, origin[source], origin), edits.replacing(active, after)
+            moved = replace(moved, symbols=reading.symbols[origin], line=np.where(kept, lines, moved.line))
+            changed |= active
+
+    moved = replace(moved, spans=reading.spans.copy(), line=reading.line[origin])
+    inked = moved.keeping(~likeness.alphabet.is_space[moved.symbols]) if changed.any() else moved
+    faults = sum(count_moves(list(dict.fromkeys(inked.line[a:b].tolist()))) for a, b in inked.spans[changed].tolist())
+    swapped = _swapped_items(truth, moved, np.bincount(edits.item, minlength=len(changed)))
+    for first, second in swapped:
         moved.spans[[first, second]] = reading.spans[[second, first]]
-        faults[first], changed[[first, second]] = 1, True
-    several = np.flatnonzero((np.diff(reading.first_line) > 1) & (errors > 1) & ~changed)
-    if len(several):
-        in_a, in_b = _matches(truth, reading, edits, alphabet)
-        for item in several.tolist():
-            a, b = slice(*truth.spans[item]), slice(*reading.spans[item])
-            lines = reading.line[b] - reading.first_line[item]
-            places = np.where(in_b[b] < 0, -1, in_b[b] - a.start)
-            order = _line_order(truth.symbols[a], in_a[a], reading.symbols[b], places, lines, alphabet)
-            if count_moves(order):
-                source = b.start + _rearranged(reading.symbols[b], lines, order, alphabet)
-                moved.symbols[b], moved.line[b] = reading.symbols[source], reading.line[source]
-                faults[item], changed[item] = count_moves(order), True
-    if not changed.any():
-        return Ordered(reading, edits, 0)
-    after = find_edits(truth, moved, likeness.pairing_costs, items=np.flatnonzero(changed))
-    better = changed & (np.bincount(after.item, minlength=count) < errors)
-    for item in np.flatnonzero(changed & ~better).tolist():
-        b = slice(*reading.spans[item])
-        moved.symbols[b], moved.line[b] = reading.symbols[b], reading.line[b]
-    return Ordered(moved, edits.replacing(better, after), int(faults[better].sum()))
+    return Ordered(moved, edits.where(~np.isin(edits.item, swapped)), faults + len(swapped))
+
+
+def _proposal(
+    truth: Texts, reading: Texts, edits: Edits, items: NDArray[np.bool_], alphabet: Alphabet
+) -> tuple[Positions, Positions, NDArray[np.bool_]]:
+    """For each position its symbol's old one and its new line, and which of `items` that changes."""
+    source, new_lines, changed = np.arange(len(reading.symbols)), reading.line.copy(), np.zeros_like(items)
+    in_a, in_b = _matches(truth, reading, edits, alphabet)
+    for item in np.flatnonzero(items & (np.bincount(edits.item, minlength=len(items)) > 1)).tolist():
+        a, b = slice(*truth.spans[item]), slice(*reading.spans[item])
+        lines = reading.line[b] - reading.first_line[item]
+        places = np.where(in_b[b] < 0, -1, in_b[b] - a.start)
+        order = _line_order(truth.symbols[a], in_a[a], reading.symbols[b], places, lines, alphabet)
+        if order != sorted(order):
+            # Line breaks keep their turns, and blank lines stay where they are.
+            rank = np.arange(lines.max() + 1)
+            rank[order] = sorted(order)
+            breaks = reading.symbols[b] == alphabet.line_break
+            keys = 2 * np.where(breaks, lines, rank[lines]) + breaks
+            source[b] = b.start + np.argsort(keys, kind="stable")
+            new_lines[b], changed[item] = reading.first_line[item] + np.sort(keys) // 2, True
+    return source, new_lines, changed
 
 
 def _swapped_items(truth: Texts, reading: Texts, errors: Positions) -> list[tuple[int, int]]:
@@ -121,8 +141,8 @@ def _locate(lines: dict[int, str], wrong: list[int], text: str, unread: list[int
         index[text[place : place + 2]].append(place)
     offers = []
     for number, line in lines.items():
-        grams = [line[k : k + 2] for k in range(max(len(line) - 1, 1))]
-        usable = ((k, index.get(gram, [])) for k, gram in enumerate(grams))
+        sizes = (1, 2) if len(line) <= _SHORT_LINE else (2,)
+        usable = ((k, index.get(line[k : k + size], [])) for size in sizes for k in range(len(line) - size + 1))
         votes = Counter(place - k for k, places in usable if len(places) <= _MOST_PLACES for place in places)
         fewest = max(len(line) - wrong[number] + 1, ceil(_FEWEST_MATCHES * len(line)), min(len(line), 2))
         slack = len(line) // 5  # for dropped characters
@@ -137,14 +157,6 @@ def _locate(lines: dict[int, str], wrong: list[int], text: str, unread: list[int
         if number not in found and 2 * claimed.sum() < len(claimed):
             found[number], claimed[:] = start + (len(lines[number]) - 1) / 2, True
     return found
-
-
-def _rearranged(symbols: Codes, lines: Positions, order: list[int], alphabet: Alphabet) -> Positions:
-    """For each new position, the old one. Line breaks keep their turns, and blank lines stay where they are."""
-    rank = np.arange(lines.max() + 1)
-    rank[order] = sorted(order)
-    breaks = symbols == alphabet.line_break
-    return np.argsort(2 * np.where(breaks, lines, rank[lines]) + breaks, kind="stable")
 
 
 def count_moves(order: list[int]) -> int:

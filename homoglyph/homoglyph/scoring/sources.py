@@ -190,9 +190,11 @@ def _named_as(truth: Source, reading: Source) -> Source:
         return _renamed(reading, truth.texts)
     if truth.kind == "plain" and reading.texts:  # one transcription of a whole book
         return Source(reading.label, "plain", dict.fromkeys(truth.texts, "\n".join(reading.texts.values())))
+    if reading.kind == "plain" and len(_by_line(reading).texts) == len(truth.texts):
+        return _renamed(_by_line(reading), truth.texts)
     if reading.kind == "plain":
         raise HomoglyphError(
             f"{reading.label} is one text, and the truth has {len(truth.texts):,} named ones. "
-            "Give a folder or a table with a text for each name."
+            "Give a line for each, or a folder or a table with a text for each name."
         )
     return reading

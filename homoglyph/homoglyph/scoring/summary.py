@@ -12,7 +12,7 @@ from homoglyph.scoring.api import Rate, Score
 from homoglyph.scoring.corrections import Corrections, Flags
 from homoglyph.scoring.edits import Edits, edit_lines
 from homoglyph.scoring.intervals import LEVEL, RESAMPLES, paired_interval, rate_interval
-from homoglyph.scoring.kinds import PARTS, VARIANT, distinct_pairs
+from homoglyph.scoring.kinds import PARTS, distinct_pairs
 from homoglyph.scoring.symbols import Texts
 
 VERSION = 1
@@ -24,7 +24,7 @@ Data = dict[str, Any]
 
 @dataclass(frozen=True)
 class Entry:
-    """`seconds_per_line` is known where we ran the engine; `corrections` is what this reading changed in an earlier one."""
+    """The time is known where we ran the engine; `corrections` is what this reading changed in an earlier one."""
 
     label: str
     score: Score
@@ -71,22 +71,22 @@ def _units(scores: Sequence[Score]) -> tuple[str, Positions, list[Positions], li
         within = np.clip(places - line_starts[lines], 0, np.maximum(line_lengths[lines] - 1, 0))
         return np.bincount(first_unit[lines] + within // _LONGEST_UNIT, minlength=first_unit[-1])
 
-    def counted(edits: Edits, reading: Texts, chosen: Any) -> Positions:
+    def counted(edits: Edits, reading: Texts) -> Positions:
         if by_item:
-            return np.bincount(edits.item[chosen], minlength=len(truth.spans))
-        return per_line(edit_lines(edits, truth, reading)[chosen], edits.i[chosen])
+            return np.bincount(edits.item, minlength=len(truth.spans))
+        return per_line(edit_lines(edits, truth, reading), edits.i)
 
     return (
         "items" if by_item else "lines",
         scores[0].item_lengths if by_item else per_line(truth.line, np.arange(len(truth.line))),
-        [counted(each.edits, each.reading, slice(None)) for each in scores],
-        [counted(each.ordered.edits, each.ordered.reading, each.kinds < VARIANT) for each in scores],
+        [counted(each.edits, each.reading) for each in scores],
+        [counted(each.real_edits, each.ordered.reading) for each in scores],
     )
 
 
 def _describe(entry: Entry) -> Data:
     result, changed = entry.score, entry.corrections
-    real = Rate(int((result.kinds < VARIANT).sum()), result.length)
+    real = Rate(len(result.real_edits.item), result.length)
     words = result.word_errors
     return {
         "name": entry.label,

@@ -48,20 +48,20 @@ def are_variants(a: str, b: str) -> bool:
     if a == b:
         return False
     a, b = (unicodedata.normalize("NFC", without_selectors(char)) for char in (a, b))
-    return not _standards(a).isdisjoint(_standards(b))
+    return not standards_of(a).isdisjoint(standards_of(b))
 
 
 def variants_of(char: str) -> str:
     """The other forms of `char`, in code point order."""
     usual = unicodedata.normalize("NFC", without_selectors(char))
-    forms = {form for standard in _standards(usual) for form in (standard, *_forms().get(standard, ()))}
+    forms = {form for standard in standards_of(usual) for form in (standard, *_forms().get(standard, ()))}
     return "".join(sorted(forms - {char}))
 
 
 def conventions(form: str, other: str) -> set[str]:
     """The conventions (`SIMPLIFIED`, `JAPANESE`, `TAIWAN`, `HONG_KONG`, `OTHER`) that write `other` as `form`."""
-    return {kind for kind, standard in _links(form) if standard in _standards(other)} - {
-        kind for kind, standard in _links(other) if standard in _standards(form)
+    return {kind for kind, standard in _links(form) if standard in standards_of(other)} - {
+        kind for kind, standard in _links(other) if standard in standards_of(form)
     }
 
 
@@ -90,7 +90,7 @@ def _links(form: str) -> list[tuple[str, str]]:
 
 
 @cache
-def _standards(char: str) -> frozenset[str]:
+def standards_of(char: str) -> frozenset[str]:
     """`char` and all that it stands for, directly or through another form."""
     found = [char]
     for form in found:
@@ -102,6 +102,6 @@ def _standards(char: str) -> frozenset[str]:
 def _forms() -> dict[str, list[str]]:
     forms = defaultdict(list)
     for form in _link_cells():
-        for standard in _standards(form):
+        for standard in standards_of(form):
             forms[standard].append(form)
     return dict(forms)
