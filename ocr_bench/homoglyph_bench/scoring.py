@@ -50,7 +50,7 @@ class Job:
 def run_job(job: Job) -> Data:
     """The summary, which is also written to `job.output` with the report."""
     _refuse_clashes(job)
-    read = partial(read_source, key=job.key, encoding=job.encoding)
+    read = partial(read_source, key="" if job.by_line else job.key, encoding=job.encoding)
     truth = read(job.truth, role="truth", column=job.truth_column)
     readings = [read(path, role="reading", column=column) for path, column in _wanted(job)]
     readings = _told_apart(readings, [path for path, _ in _wanted(job)])
@@ -136,7 +136,7 @@ def _entries(
             result = replace(
                 result, missing=paired.missing(k), extra=paired.extra[k] if seconds is None else untranscribed
             )
-            yield Entry(reading.label, result, seconds, before and corrections_between(before, result))
+            yield Entry(reading.label, result, seconds, corrections_between(before, result) if before else None)
             before = before or (result if job.before else None)
             bar.update(1)
 

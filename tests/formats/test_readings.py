@@ -34,7 +34,8 @@ PAGE = """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/201
 <TextRegion id="r1"><Coords points="0,20 10,30"/><TextEquiv><Unicode>田</Unicode></TextEquiv></TextRegion>
 <TextRegion id="r2"><TextLine id="a"><Coords points="0,0 20,0 20,10"/>
  <Word><Coords points="0,0 20,10"/><TextEquiv><Unicode>stale</Unicode></TextEquiv></Word>
- <TextEquiv index="2"><Unicode>出川</Unicode></TextEquiv><TextEquiv index="1" conf="0.9"><Unicode>山川</Unicode></TextEquiv>
+ <TextEquiv index="2"><Unicode>出川</Unicode></TextEquiv>
+ <TextEquiv index="1" conf="0.9"><Unicode>山川</Unicode></TextEquiv>
 </TextLine></TextRegion></Page></PcGts>"""
 NDLOCR = """<OCRDATASET><PAGE IMAGENAME="p1.jpg" WIDTH="100" HEIGHT="200">
 <LINE X="0" Y="20" WIDTH="10" HEIGHT="10" ORDER="1" STRING="田"/>

@@ -70,6 +70,7 @@ def test_tables_pair_by_key_or_else_by_position(scored, files):
     assert counts(summary) == [(1, 4), (2, 4), (1, 4)]
     assert summary["readings"][1]["missing"] == ["2"]
     assert counts(scored("truth.csv", "lines.txt")) == [(2, 4)]
+    assert counts(scored("truth.csv", "shuffled.tsv", "--by-line")) == [(4, 4)]
     assert counts(scored("both.csv")) == [(1, 2)]
     assert counts(scored("both.csv", "--reading-column", "reading", "--reading-column", "other")) == [(1, 2), (2, 2)]
 

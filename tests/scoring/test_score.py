@@ -233,5 +233,10 @@ def test_habits(truth, reading, habit):
     assert [str(found).partition(" (")[0] for found in score(truth, reading).habits] == [habit]
 
 
+def test_a_few_slips_or_another_languages_forms_are_no_habit():
+    assert score("時習" * 100, "时习" + "時習" * 99).habits == []
+    assert score("眞藏", "真蔵", lang="zht").habits == []
+
+
 def test_accuracy_by_frequency_forgives_forms():
     assert score("山川學𠀀", "山州学", lang="zht").accuracy_by_frequency == {"common": (2, 3), "very rare": (0, 1)}

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
@@ -130,7 +131,7 @@ def _split_regular(body: str, layout: _Layout, quoted: bool) -> list[pa.Array] |
 
 def _split_ragged(body: str, layout: _Layout, quoted: bool, padded: bool, path: Path) -> list[pa.Array]:
     width = len(layout.header)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
         io.StringIO(body, newline=""), delimiter=layout.separator, quoting=quoting, skipinitialspace=padded
     )

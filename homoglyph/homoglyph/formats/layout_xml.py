@@ -30,7 +30,7 @@ def read_alto(root: Any) -> list[DraftPage]:
 
 
 def _alto_line(line: Any) -> list[Piece]:
-    words = []
+    words: list[list[Piece]] = []
     for word in line.iterchildren("{*}String", "{*}HYP"):
         with at(word):
             whole = Glyph(word.get("CONTENT", ""), _alto_box(word) or _alto_box(line) or NO_BOX, share(word.get("WC")))

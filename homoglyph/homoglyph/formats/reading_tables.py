@@ -1,6 +1,6 @@
 """Readings kept as tables: our own columns, and Tesseract's TSV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ def table_pages(table: Any, path: Path) -> list[Page]:
     """One glyph a row, in the table's order: a page or line whose rows are apart comes more than once."""
     from homoglyph.formats.tables import text_column
 
-    def column(name: str, absent: Iterator[str] | list[str]) -> Iterator[str] | list[str]:
+    def column(name: str, absent: Iterable[str]) -> Iterable[str]:
         needed = name in REQUIRED or names_found(table.column_names, [name])
         return text_column(table, name, path) if needed else absent
 

@@ -84,11 +84,11 @@ def _has_value(column: pa.Array) -> pa.Array:
 
 
 def _read_parquet(path: Path) -> pa.Table:
-    import pyarrow.parquet
+    from pyarrow import parquet
 
     with pa.OSFile(str(path)) as file:
         try:
-            return pyarrow.parquet.ParquetFile(file).read()
+            return parquet.ParquetFile(file).read()
         except (pa.ArrowException, OSError) as error:
             raise HomoglyphError(f"{path} is not a Parquet file, or is damaged: {error}") from None
 
@@ -149,9 +149,9 @@ def write_table(table: pa.Table, path: PathLike) -> None:
         if suffix == ".xlsx":
             write_workbook(table, draft, Path(path))
         elif suffix == ".parquet":
-            import pyarrow.parquet
+            from pyarrow import parquet
 
-            pyarrow.parquet.write_table(table, draft)
+            parquet.write_table(table, draft)
         else:
             with draft.open("wb") as stream:
                 if suffix == ".jsonl":

@@ -154,7 +154,7 @@ class Score:
 
     @cached_property
     def habits(self) -> list[Habit]:
-        return find_habits(self.confusions, self.occurrences)
+        return find_habits(self.confusions, self.occurrences, self.lang)
 
     @cached_property
     def line_edits(self) -> tuple[Edits, Positions, NDArray[np.int64]]:

@@ -6,7 +6,7 @@ on one shortest alignment, which RapidFuzz finds in little memory; any such cuts
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +43,7 @@ class Edits(NamedTuple):
 
     def replacing(self, items: NDArray[np.bool_], others: "Edits") -> "Edits":
         """With the edits of `others` in place of its own, in the texts marked in `items`."""
-        parts = zip(self.where(~items[self.item]), others.where(items[others.item]), strict=True)
+        parts: Iterator[Any] = zip(self.where(~items[self.item]), others.where(items[others.item]), strict=True)
         joined = Edits._make(np.concatenate(pair) for pair in parts)
         return joined.where(np.argsort(joined.item, kind="stable"))
 
@@ -84,7 +84,7 @@ def find_edits(
 def _cuts(keys: list[str], a0: int, a1: int, b0: int, b1: int) -> Iterator[tuple[int, int]]:
     """Points on a shortest alignment, from its start to its end, never far apart and where possible between matches."""
     # The hint makes RapidFuzz search a band that widens as needed, in place of the whole table.
-    edits = Levenshtein.editops(keys[0][a0:a1], keys[1][b0:b1], score_hint=64).as_list()
+    edits: list[Any] = Levenshtein.editops(keys[0][a0:a1], keys[1][b0:b1], score_hint=64).as_list()
     yield a0, b0
     matched_from = waiting = 0
     for move, i, j in [*edits, ("end", a1 - a0, b1 - b0)]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from homoglyph.text.scripts import code_points, tiers
+from homoglyph.text.scripts import Lang, code_points, tiers
 from homoglyph.text.variants import (
     HONG_KONG,
     JAPANESE,
@@ -19,7 +19,16 @@ from homoglyph.text.variants import (
 
 Pair = tuple[str, str]
 _FEWEST_TIMES = 3
+_LEAST_SHARE = 0.02  # of its chances, for a convention to be a habit and not a few slips
 _EXAMPLES = 5
+# Conventions that are not worth naming in a text known to be in this language.
+_FOREIGN: dict[Lang | None, set[str]] = {
+    None: set(),
+    "zhs": {JAPANESE},
+    "zht": {JAPANESE},
+    "ja": {TAIWAN, HONG_KONG},
+    "ko": {TAIWAN, HONG_KONG},
+}
 
 
 class Habit(NamedTuple):
@@ -35,12 +44,12 @@ class Habit(NamedTuple):
         return f"{self.name}, {self.times:,} of {self.chances:,} times" + (f" ({shown})" if shown else "")
 
 
-def find_habits(confusions: Counter[Pair], occurrences: Mapping[str, int]) -> list[Habit]:
+def find_habits(confusions: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None) -> list[Habit]:
     """Conventions that cover several characters, then single characters, each by how often. `occurrences` counts
     the truth's characters.
     """
     swaps = Counter({pair: count for pair, count in confusions.items() if pair[0].strip() and pair[1].strip()})
-    broad = [*_conventions(swaps, occurrences), *_spacing(confusions, occurrences)]
+    broad = [*_conventions(swaps, occurrences, lang), *_spacing(confusions, occurrences)]
     single = [
         Habit(f"writes {read} for {truth}" if read else f"drops {truth}", count, occurrences[truth], ((truth, read),))
         for (truth, read), count in confusions.most_common()
@@ -49,7 +58,7 @@ def find_habits(confusions: Counter[Pair], occurrences: Mapping[str, int]) -> li
     return sorted(broad, key=lambda habit: -habit.times) + single
 
 
-def _tendencies(truth: str, read: str) -> list[str]:
+def _tendencies(truth: str, read: str, lang: Lang | None) -> list[str]:
     """Every convention that would explain the swap: 學 to 学 is both Simplified Chinese and modern Japanese."""
     if fold_width(truth) == fold_width(read):
         widths = [unicodedata.east_asian_width(char[0]) for char in (truth, read)]
@@ -57,7 +66,7 @@ def _tendencies(truth: str, read: str) -> list[str]:
         return [f"writes {'full' if widened else 'half'}-width forms"] if widths[0] != widths[1] else []
     if not are_variants(truth, read):
         return []
-    towards, away = conventions(read, truth), conventions(truth, read)
+    towards, away = (conventions(*pair) - _FOREIGN[lang] for pair in ((read, truth), (truth, read)))
     regional = {TAIWAN, HONG_KONG}
     # Where only one region departs from the standard form, the standard form is the other region's.
     fits = {
@@ -71,24 +80,24 @@ def _tendencies(truth: str, read: str) -> list[str]:
     return [name for name, true in fits.items() if true]
 
 
-def _conventions(swaps: Counter[Pair], occurrences: Mapping[str, int]) -> list[Habit]:
+def _conventions(swaps: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None) -> list[Habit]:
     """Each swap goes to one habit only: the one that explains most."""
     explained = defaultdict[str, Counter[Pair]](Counter)
     for pair, count in swaps.items():
-        for name in _tendencies(*pair):
+        for name in _tendencies(*pair, lang):
             explained[name][pair] = count
     if all(len(pairs) < 2 for pairs in explained.values()):
         return []
     chances = Counter[str]()
     seen = {name: {truth for truth, _ in pairs} for name, pairs in explained.items()}
     for char, count in occurrences.items():
-        names = {name for form in _usual_forms(char) for name in _tendencies(char, form)}
+        names = {name for form in _usual_forms(char) for name in _tendencies(char, form, lang)}
         chances.update({name: count for name in seen if name in names or char in seen[name]})
     habits = []
     while explained:
         name = max(sorted(explained), key=lambda name: (explained[name].total(), -chances[name], name == "simplifies"))
         pairs = explained.pop(name)
-        if len(pairs) > 1:
+        if len(pairs) > 1 and pairs.total() >= _LEAST_SHARE * chances[name]:
             habits.append(Habit(name, pairs.total(), chances[name], tuple(dict(pairs.most_common(_EXAMPLES)))))
             for others in explained.values():
                 others -= pairs

@@ -67,7 +67,7 @@ def item_name(name: str) -> str:
 def read_source(
     path: Path, *, role: Role, column: str | None = None, key: str | None = None, encoding: str | None = None
 ) -> Source:
-    """A file or a folder. `column` and `key` name a table's texts and its names for them."""
+    """A file or a folder. `column` and `key` name a table's texts and its names for them; "" is no key."""
     if path.is_dir():
         return _read_folder(path, role, encoding)
     is_table = path.suffix.lower() in TABLE_SUFFIXES or (path.suffix.lower() == ".txt" and bool(column))
@@ -116,7 +116,8 @@ def _read_rows(path: Path, role: Role, column: str | None, key: str | None, enco
     wanted = (column,) if column else TEXT_COLUMNS[role]
     table = read_table(path, encoding=encoding, columns=[*wanted, *([key] if key else KEY_COLUMNS)])
     names = table.column_names
-    key_found = key or next((name for name in KEY_COLUMNS if names_found(names, [name]) and name != column), None)
+    usual_keys = (name for name in KEY_COLUMNS if names_found(names, [name]) and name != column)
+    key_found = next(usual_keys, None) if key is None else key
     others = [name for name in names if plain_name(name) != plain_name(key_found or "")]
     chosen = column or next((name for name in wanted if names_found(names, [name])), None)
     if not chosen and len(others) != 1:
@@ -148,7 +149,9 @@ def _distinct(named: Iterable[tuple[str, str]], path: Path) -> dict[str, str]:
     texts: dict[str, str] = {}
     for typed, text in named:
         if (name := item_name(typed)) in texts:
-            raise HomoglyphError(f"{path} has two rows named {name!r}. Give --key a column whose values all differ.")
+            raise HomoglyphError(
+                f"{path} has two rows named {name!r}. Choose another --key, or pair by position: --by-line."
+            )
         texts[name] = text
     return texts
 

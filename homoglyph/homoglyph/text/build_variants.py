@@ -25,10 +25,11 @@ from homoglyph.text.variants import FORMAT, HONG_KONG, JAPANESE, OTHER, SIMPLIFI
 
 # Form, then standard: spellings of names and of old prints that the sources lack, or list among mere synonyms.
 _ADDED = """
-𠮷吉 𡈽土 邉邊 嶋島 嶌島 嶹島 﨑崎 嵜崎 冨富 舘館 桒桑 渕淵 渊淵 槗橋 𣘺橋 濵濱 曻昇 靏鶴 靎鶴 籏旗 籔藪 薮藪 埜野 斈學 逹達 㐂喜
-淸清 靑青 敎教 飮飲 尙尚 旣既 姸妍 硏研 鎭鎮 皡皞 屛屏 甁瓶 幷并 呑吞 廻迴 廼迺 窓窗 隷隸 韮韭 靭韌 靱韌 鰐鱷 欝鬱 竪豎 疎疏
-栢柏 毘毗 妬妒 賸剩 倣仿 玆茲 艷豔 汚汙 竃竈 莵菟 蘂蕊 蕋蕊 壷壺 賎賤 頚頸 侭儘 鯵鰺 鴬鶯 蛎蠣 潅灌 諌諫 砿礦 梼檮 迩邇 蝿蠅
-篭籠 屡屢 箪簞 顛顚 嚢囊 頬頰 剥剝 躯軀 𠮟叱 冝宜 穐秋 龝秋 舩船 髙高 邨村 峩峨 嵳嵯 凉涼 决決 况況 无無
+𠮷吉 𡈽土 邉邊 嶋島 嶌島 嶹島 﨑崎 嵜崎 冨富 舘館 桒桑 渕淵 渊淵 槗橋 𣘺橋 濵濱 曻昇 靏鶴 靎鶴 籏旗 籔藪 薮藪
+埜野 斈學 逹達 㐂喜 淸清 靑青 敎教 飮飲 尙尚 旣既 姸妍 硏研 鎭鎮 皡皞 屛屏 甁瓶 幷并 呑吞 廻迴 廼迺 窓窗 隷隸
+韮韭 靭韌 靱韌 鰐鱷 欝鬱 竪豎 疎疏 栢柏 毘毗 妬妒 賸剩 倣仿 玆茲 艷豔 汚汙 竃竈 莵菟 蘂蕊 蕋蕊 壷壺 賎賤 頚頸
+侭儘 鯵鰺 鴬鶯 蛎蠣 潅灌 諌諫 砿礦 梼檮 迩邇 蝿蠅 篭籠 屡屢 箪簞 顛顚 嚢囊 頬頰 剥剝 躯軀 𠮟叱 冝宜 穐秋 龝秋
+舩船 髙高 邨村 峩峨 嵳嵯 凉涼 决決 况況 无無
 """
 # Different characters that a source joins: through a clash of two countries' short forms, a loan, or a slip.
 _APART = "沪濾 連聯 鯰鮎 睪睾 么幺 己已 己巳 已巳 栃櫔 藤籐 机几 钻鉆 沈瀋 像象"
@@ -78,7 +79,7 @@ def _listed_links(folder: Path) -> Iterator[Link]:
         yield from (Link(form, standard, SIMPLIFIED, len(standards) == 1) for standard in standards)
     for form, twins in _unihan(folder, "Variants", "kZVariant"):
         yield from (Link(form, twin, OTHER, True) for twin in twins)
-    yield from (Link(form, standard, OTHER, True) for form, standard in _ADDED.split())
+    yield from (Link(pair[0], pair[1], OTHER, True) for pair in _ADDED.split())
 
 
 def _links(folder: Path) -> list[Link]:

@@ -27,7 +27,7 @@ from homoglyph_bench.commands._options import (
     "--reading-column", "reading_columns", metavar="COL", multiple=True, help="A reading's column. Repeatable."
 )
 @click.option("--key", metavar="COL", help="The column that pairs rows.  [default: page, image, file, id or position]")
-@click.option("--by-line", is_flag=True, help="Pair each line of a file with the truth's line of the same number.")
+@click.option("--by-line", is_flag=True, help="Pair the lines of files, and the rows of tables, by position.")
 @click.option("--line-breaks", is_flag=True, help="Count line breaks as characters.")
 @lang_option
 @encoding_option
