@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from homoglyph_bench.cli import main
 
+os.environ["HOMOGLYPH_OFFLINE"] = "1"  # no test may fetch an engine's weights
+
 
 @pytest.fixture
 def run():

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
-from platformdirs import user_cache_path
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import cache_folder
 
 FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc"})
 _INK_TEST_SIZE = 16
@@ -63,7 +63,7 @@ def packaged_faces() -> list[Face]:
 
 def cached_font_folder() -> Path:
     """Where `homoglyph data` keeps the fonts that it downloads."""
-    return Path(os.environ.get("HOMOGLYPH_CACHE") or user_cache_path("homoglyph")) / "fonts"
+    return cache_folder() / "fonts"
 
 
 def installed_faces() -> list[Face]:

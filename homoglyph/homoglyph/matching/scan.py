@@ -37,7 +37,7 @@ def _aligned(count: int, dtype: type = np.uint8) -> NDArray[Any]:
 def _profile(
     gains: NDArray[np.uint8], strip: NDArray[np.int32], scratch: NDArray[np.uint8], profile: NDArray[np.uint8]
 ) -> None:
-    """`profile[key letter, row, lane] = gains[strip[row, lane], key letter]`: six perfect shuffles transpose 64 x 64."""
+    """`profile[key letter, row, lane] = gains[strip[row, lane], key letter]`. Six perfect shuffles turn a tile."""
     rows, width, block = len(strip), gains.shape[1], LANES * LANES
     for row in range(rows):
         for first in range(0, width, LANES):

@@ -29,7 +29,7 @@ def rate_share(optimiser: Optimiser, epoch: float, epochs: float) -> float:
     """The learning rate's share of its peak, `epoch` epochs into a stage of `epochs`."""
     if optimiser.schedule == "linear":
         done = epoch / epochs
-        return min(0.1 + done / 0.01, 1.0, (1 - done) / 0.75)
+        return min(0.1 + epoch / optimiser.warm_up, 1.0, (1 - done) / 0.75)
     cycle = optimiser.first_cycle
     while epoch >= cycle:
         epoch, cycle = epoch - cycle, cycle * optimiser.cycle_growth

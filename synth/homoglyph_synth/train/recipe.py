@@ -16,9 +16,9 @@ class Data(Section):
     rare: NonNegativeInt = 0  # further Han characters and Hangul syllables, drawn at random
     most_characters: Annotated[int, Field(ge=50)] | None = None
     common_weight: PositiveFloat = 1.0
-    font_folders: list[Path] = []
+    font_folders: tuple[Path, ...] = ()
     faces: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
-    held_out_families: list[str] = []
+    held_out_families: tuple[str, ...] = ()
     reference_face: str = "Noto Serif CJK JP Regular"
     augmentation: Literal["scan", "paper"]
 
@@ -46,6 +46,7 @@ class Optimiser(Section):
     muon_rate: PositiveFloat | None = None
     weight_decay: NonNegativeFloat = 0.0
     schedule: Literal["linear", "warm_restarts"]
+    warm_up: PositiveFloat = 1.0  # epochs; the linear schedule then holds, and falls over its last three quarters
     first_cycle: PositiveFloat = 1.0  # T_0, in epochs
     cycle_growth: Annotated[float, Field(ge=1)] = 2.0  # T_mult
 

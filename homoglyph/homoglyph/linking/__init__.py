@@ -1,0 +1,1 @@
+"""Linking tables of names: methods, one-to-one assignment, clusters, explanations and reports."""

@@ -1,0 +1,108 @@
+"""From beliefs about distinct names to links between rows."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.kernels import kernel
+from homoglyph.linking.calibrated.linker import Problem, Weighed, candidates, weigh
+from homoglyph.linking.calibrated.paths import Scorer
+from homoglyph.linking.records import NONE, Ranking
+from homoglyph.linking.settings import Settings
+from homoglyph.matching.strings import ranges
+
+Numbers = NDArray[np.int64]
+_SECOND_CHANCES = 8
+
+
+def empty_ranking(rows: int, top: int) -> Ranking:
+    shape = rows, top
+    return Ranking(
+        np.full(shape, NONE, np.int64), np.full(shape, np.inf), np.zeros(shape, bool), *np.zeros((2, *shape))
+    )
+
+
+def _best_first(weighed: Weighed, beliefs: NDArray[np.float32]) -> Numbers:
+    """Each name's candidates in order. Evidence parts those whose probability is too small to hold."""
+    return np.lexsort((weighed.claims.keys, -weighed.claims.evidence, -beliefs), axis=1)
+
+
+def _write(
+    ranking: Ranking,
+    at: tuple[NDArray[np.integer], NDArray[np.integer] | int],
+    partners: NDArray[np.integer],
+    weighed: Weighed,
+    chosen: tuple[NDArray[np.integer], NDArray[np.integer]],
+    beliefs: NDArray[np.float32],
+) -> None:
+    """Enter the candidates `chosen` (name, place) as links to the right rows `partners`."""
+    assert ranking.probabilities is not None and ranking.key_probabilities is not None
+    copies, evidence = weighed.claims.key_copies[weighed.claims.keys[chosen]], weighed.claims.evidence
+    same = np.isclose(evidence[chosen[0]], evidence[chosen][:, None], rtol=1e-6).sum(axis=1) > 1
+    ranking.indices[at], ranking.distances[at], ranking.tied[at] = (
+        partners,
+        weighed.distances[chosen],
+        same | (copies > 1),
+    )
+    ranking.probabilities[at] = (beliefs[chosen] / copies).clip(max=1)
+    # Identical left rows that must share out fewer keys divide one belief among themselves.
+    crowd = np.maximum(weighed.claims.row_copies[chosen[0]] / copies, 1)
+    ranking.key_probabilities[at] = (beliefs[chosen] * crowd).clip(max=1)
+
+
+def likeliest(problem: Problem, weighed: Weighed, beliefs: NDArray[np.float32], top: int) -> Ranking:
+    """Each left row's `top` likeliest right rows."""
+    left, right = problem.left, problem.right
+    rows = np.flatnonzero(left.names != NONE)
+    order = _best_first(weighed, beliefs)[left.names[rows], :top]
+    keys = weighed.claims.keys[left.names[rows, None], order]
+    filled = np.where(keys == NONE, 0, right.copies[keys]).cumsum(axis=1).clip(max=top)
+    counts = np.diff(filled, axis=1, prepend=0).ravel()
+    owners = np.repeat(np.repeat(rows, order.shape[1]), counts)
+    ranking = empty_ranking(len(left.names), top)
+    at = owners, ranges(filled.ravel() - counts, counts)
+    chosen = left.names[owners], np.repeat(order.ravel(), counts)
+    _write(ranking, at, right.rows[ranges(right.starts[keys.ravel()], counts)], weighed, chosen, beliefs)
+    return ranking
+
+
+@kernel
+def _deal(
+    edges: Numbers, next_left: Numbers, left_ends: Numbers, next_right: Numbers, right_ends: Numbers, dealt: Numbers
+) -> int:
+    """Give each edge (left name, right name) in turn as many pairs of rows as both names still have free."""
+    count = 0
+    for edge in range(len(edges)):
+        name, key = edges[edge, 0], edges[edge, 1]
+        while next_left[name] < left_ends[name] and next_right[key] < right_ends[key]:
+            dealt[count, 0], dealt[count, 1], dealt[count, 2] = edge, next_left[name], next_right[key]
+            next_left[name] += 1
+            next_right[key] += 1
+            count += 1
+    return count
+
+
+def exclusive(
+    problem: Problem, scorer: Scorer, weighed: Weighed, beliefs: NDArray[np.float32], settings: Settings
+) -> Ranking:
+    """One-to-one links, likeliest first. The beliefs already allow for competition, so the order rarely matters.
+
+    With no least probability, rows whose candidates were all taken look again among the free keys.
+    """
+    left, right = problem.left, problem.right
+    ranking, names = empty_ranking(len(left.names), 1), np.arange(len(left))
+    next_left, next_right = left.starts[:-1].copy(), right.starts[:-1].copy()
+    for _ in range(_SECOND_CHANCES):
+        keys = weighed.claims.keys
+        row, place = np.nonzero((keys != NONE) & (weighed.distances <= settings.farthest))
+        order = np.lexsort((-weighed.claims.evidence[row, place], -beliefs[row, place]))
+        row, place, dealt = row[order], place[order], np.empty((len(left.rows), 3), np.int64)
+        edges = np.column_stack([names[row], keys[row, place]])
+        count = _deal(edges, next_left, left.starts[1:], next_right, right.starts[1:], dealt)
+        edge, here, there = dealt[:count].T
+        _write(ranking, (left.rows[here], 0), right.rows[there], weighed, (row[edge], place[edge]), beliefs)
+        names, free = np.flatnonzero(next_left < left.starts[1:]), np.flatnonzero(next_right < right.starts[1:])
+        if settings.threshold or not (count and len(names) and len(free)):
+            break
+        weighed = weigh(problem, scorer, names, candidates(problem, scorer, names, among=free))
+        beliefs = np.zeros(weighed.distances.shape, np.float32)
+    return ranking

@@ -1,0 +1,117 @@
+"""What the model knows of characters before it sees a link: their kinds, their parts, and how alike they look."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.glyphs.space import GlyphSpace
+from homoglyph.matching.costs import STEPS, substitution_costs
+from homoglyph.matching.strings import Strings
+from homoglyph.text.scripts import tiers
+from homoglyph.text.variants import variants_of
+
+HAN, HANGUL, KANA, LETTER, DIGIT, SPECK, NOTHING = range(7)
+KINDS = 7
+# A character's parts: its kind, its tier of rarity, and the three jamo of a Hangul syllable.
+PARTS, PART_VALUES = 5, 29
+CONTEXTS = 16
+
+# Likeness is a class: a band of glyph cost, the same through a variant form of either character, or sameness.
+BAND = 4
+BANDS = STEPS // BAND + 1
+VARIANT, SAME = 2 * BANDS, 2 * BANDS + 1
+LIKENESSES = SAME + 1
+_VARIANT_DETOUR = 3  # bands by which a variant form must look more alike than the character itself
+MAX_ALPHABET_PAIRS = 600_000_000
+
+
+def _kind(char: str) -> int:
+    category = unicodedata.category(char)
+    if category == "Nd":
+        return DIGIT
+    if category[0] in "PSZM" or category in ("Cc", "Cf") or "ㄱ" <= char <= "ㆎ" or "\u1100" <= char <= "\u11ff":
+        return SPECK
+    return HANGUL if "가" <= char <= "힣" else KANA if "ぁ" <= char <= "ヿ" else LETTER if char < "\u2e80" else HAN
+
+
+def parts_of(codes: NDArray[np.int32]) -> NDArray[np.uint8]:
+    """PARTS x (codes + 1). The last column stands for no character: the source of an insertion, or a key's end."""
+    kinds = np.array([_kind(chr(code)) for code in codes.tolist()], np.int32)
+    syllable = codes - ord("가")
+    jamo = (np.stack([syllable // 588, syllable // 28 % 21, syllable % 28]) + 1) * (kinds == HANGUL)
+    return np.column_stack([np.vstack([kinds, tiers(codes), jamo]), [NOTHING, 5, 0, 0, 0]]).astype(np.uint8, order="C")
+
+
+def _other_forms(codes: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """Each variant form or other letter case of `codes`, and whose it is."""
+    pairs = [
+        (letter, ord(form))
+        for letter, char in enumerate(map(chr, codes.tolist()))
+        for form in (variants_of(char) if char > "\u2e80" else char.swapcase()[:1].strip(char))
+    ]
+    owners, forms = np.array(pairs, np.int32).reshape(-1, 2).T
+    return owners.astype(np.intp), forms
+
+
+def _through_variants(
+    space: GlyphSpace, own: NDArray[np.int32], other: NDArray[np.int32], bands: NDArray[np.uint8]
+) -> None:
+    """Where a variant of `own[i]` looks more like `other[j]` than it does itself (関, 關, 闢), note it."""
+    owners, forms = _other_forms(own)
+    usual = (tiers(forms) <= 1) & (forms > 0x2E80)
+    distinct, which = np.unique(forms[usual], return_inverse=True)
+    detours = substitution_costs(space, distinct, other) // BAND
+    for letter, form in zip(owners[usual].tolist(), which.tolist(), strict=True):
+        near = np.flatnonzero(detours[form] < BANDS // 2)
+        near = near[detours[form, near] + _VARIANT_DETOUR <= bands[letter, near] % BANDS]
+        bands[letter, near] = BANDS + detours[form, near]
+
+
+@dataclass(frozen=True, eq=False)
+class Alphabets:
+    """`likeness[key letter, read letter]`, with a last row for insertions. `forms`: where it is VARIANT or SAME."""
+
+    likeness: NDArray[np.uint8]
+    forms: tuple[NDArray[np.intp], NDArray[np.intp]]
+    read_parts: NDArray[np.uint8]
+    key_parts: NDArray[np.uint8]
+
+
+def compare_alphabets(space: GlyphSpace, read: NDArray[np.int32], key: NDArray[np.int32]) -> Alphabets:
+    if len(read) * len(key) > MAX_ALPHABET_PAIRS:
+        raise HomoglyphError(
+            f"The tables use {len(read):,} and {len(key):,} different characters; the calibrated method takes a product "
+            f"of up to {MAX_ALPHABET_PAIRS:,}. Split the left table, or use the homoglyph method."
+        )
+    likeness = np.full((len(key) + 1, len(read)), BANDS - 1, np.uint8)
+    np.floor_divide(substitution_costs(space, key, read), BAND, out=likeness[:-1])
+    _through_variants(space, key, read, likeness[:-1])
+    _through_variants(space, read, key, likeness[:-1].T)
+    owners, forms = _other_forms(key)
+    in_use = np.isin(forms, read)
+    variants = owners[in_use], np.searchsorted(read, forms[in_use])
+    _, same_keys, same_reads = np.intersect1d(key, read, assume_unique=True, return_indices=True)
+    likeness[variants], likeness[same_keys, same_reads] = VARIANT, SAME
+    both = np.concatenate([variants[0], same_keys]), np.concatenate([variants[1], same_reads])
+    return Alphabets(likeness, both, parts_of(read), parts_of(key))
+
+
+def with_ends(strings: Strings) -> Strings:
+    """Each string followed by a letter of its own for the end."""
+    letters = np.insert(strings.letters, strings.starts[1:], len(strings.alphabet))
+    return Strings(letters, strings.starts + np.arange(len(strings.starts)), strings.alphabet)
+
+
+def key_contexts(keys: Strings) -> NDArray[np.uint8]:
+    """For each place of `keys` (with ends), how well the rest of the table vouches for its character.
+
+    Keys are misread too. A character met nowhere else, or with neighbours it never has, is often a misreading.
+    """
+    letters = keys.letters.astype(np.int64)
+    _, pair, counts = np.unique(letters * (len(keys.alphabet) + 1) + np.roll(letters, 1), False, True, True)
+    after_known = counts[pair] > 1
+    often = np.searchsorted([2, 4, 16], np.bincount(letters)[letters], side="right")
+    return (4 * often + 2 * after_known + np.roll(after_known, -1)).astype(np.uint8)

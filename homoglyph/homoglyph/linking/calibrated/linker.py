@@ -1,0 +1,195 @@
+"""Fitting the channel to two tables by expectation-maximisation, and weighing every row's candidates with it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.glyphs.space import GlyphSpace
+from homoglyph.linking.calibrated.background import Background, Grams, background, number_grams
+from homoglyph.linking.calibrated.channel import Channel, Table, starting_channel
+from homoglyph.linking.calibrated.competition import Claims, Doubt, doubted, first_prior, link_beliefs
+from homoglyph.linking.calibrated.distinct import Distinct
+from homoglyph.linking.calibrated.features import compare_alphabets, key_contexts, with_ends
+from homoglyph.linking.calibrated.fitting import refit
+from homoglyph.linking.calibrated.paths import Scorer
+from homoglyph.linking.calibrated.weights import STEPS_PER_NAT, Counts, Sides, runs, search_gains, spell_out
+from homoglyph.linking.groups import first_of_group
+from homoglyph.linking.records import NONE, rows_by_block
+from homoglyph.matching.scan import best_keys
+from homoglyph.progress import progress
+
+CANDIDATES = 20
+_MARGIN = 16.0  # nats behind a row's best candidate at which another is no longer worth weighing
+_ROUNDS = 6
+_FITTED_ROWS = 12_000
+_DIFFERENT_CELL = 0.03  # the chance that one of several columns truly differs, as an address does after a move
+_WEIGHED_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """With `within`, the two tables are the same one, and no name is its own candidate."""
+
+    left: Distinct
+    right: Distinct
+    sides: Sides
+    grams: Grams
+    workers: int | None
+    within: bool
+    doubt: Doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Weighed:
+    """Left names x candidates: `distances` are -log P(reading | key)."""
+
+    claims: Claims
+    distances: NDArray[np.float32]
+
+
+def pose(left: Distinct, right: Distinct, space: GlyphSpace, workers: int | None) -> Problem:
+    readings, keys = with_ends(left.cells), with_ends(right.cells)
+    sides = Sides(readings, keys, key_contexts(keys), compare_alphabets(space, readings.alphabet, keys.alphabet))
+    # Within one table, strong runners-up are further duplicates rather than a crowd of other names.
+    doubt = Doubt(most_crowding=0.0) if left is right else Doubt()
+    return Problem(left, right, sides, number_grams(readings), workers, left is right, doubt)
+
+
+def _background(problem: Problem, speakers: NDArray[np.int64] | None = None) -> Background:
+    width = problem.left.width
+    names = np.arange(len(problem.left)) if speakers is None else speakers
+    return background(problem.sides.readings, problem.grams, (names[:, None] * width + np.arange(width)).ravel())
+
+
+def scorer_of(problem: Problem, channel: Channel, names: Background | None = None, own: Counts | None = None) -> Scorer:
+    names, nothing = names or _background(problem), np.empty(0, np.int64)
+    own = own or runs(nothing, nothing, np.empty(0), len(problem.sides.readings.letters))
+    return Scorer(problem.sides, names, spell_out(channel, problem.sides, names), own, problem.workers)
+
+
+def candidates(
+    problem: Problem, scorer: Scorer, rows: NDArray[np.intp], top: int = 1, among: NDArray[np.intp] | None = None
+) -> NDArray[np.int32]:
+    """For these left names, the right names (of `among`) worth weighing to find the `top` likeliest.
+
+    They are the best under the channel without its memory, for which search is exact.
+    """
+    gains, letter_bias = search_gains(scorer.weights, problem.sides)
+    readings, keys = problem.left.whole, problem.right.whole
+    bias = keys.sums(letter_bias[keys.letters]).astype(np.int64)
+    among = np.arange(len(keys)) if among is None else among
+    # A name is its own best match by far, and runners-up that were asked for are owed however weak they are.
+    margin = 1 << 40 if problem.within or top > 1 else int(_MARGIN * STEPS_PER_NAT)
+    found = np.full((len(rows), min(CANDIDATES + top - 1, len(among))), NONE, np.int32)
+    with progress("Searching", len(rows), "name") as bar:
+        for here, there in rows_by_block(problem.left.blocks[rows], problem.right.blocks[among]):
+            block = among[there]
+            best = best_keys(
+                readings.take(rows[here]),
+                keys.take(block),
+                gains,
+                bias[block],
+                top=found.shape[1],
+                margin=margin,
+                workers=problem.workers,
+                advance=bar.update,
+            )[1]
+            found[here] = np.where(best == NONE, NONE, block[best])
+    return np.where(problem.within & (found == rows[:, None]), NONE, found)
+
+
+def cell_pairs(
+    problem: Problem, rows: NDArray[np.integer], keys: NDArray[np.integer]
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The pairs of cells of these pairs of names, columns x pairs x 2, and which have text on both sides."""
+    width = problem.left.width
+    pairs = np.column_stack([rows, keys]).astype(np.int64) * width + np.arange(width)[:, None, None]
+    return pairs, (problem.left.cells.lengths[pairs[..., 0]] > 0) & (problem.right.cells.lengths[pairs[..., 1]] > 0)
+
+
+def weigh(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArray[np.int32]) -> Weighed:
+    """Columns are independent evidence. A blank cell says nothing, and no column alone can veto a link."""
+    evidence, distances = np.full(keys.shape, -np.inf, np.float32), np.full(keys.shape, np.inf, np.float32)
+    by_chance = problem.sides.readings.sums(np.log(scorer.background.in_context))
+    _, block, sizes = np.unique(problem.left.blocks, return_inverse=True, return_counts=True)
+    for first in range(0, len(rows), _WEIGHED_AT_ONCE):
+        row, place = np.nonzero(keys[first : first + _WEIGHED_AT_ONCE] != NONE)
+        row += first
+        pairs, filled = cell_pairs(problem, rows[row], keys[row, place])
+        logs, odds = np.zeros((2, *filled.shape))
+        logs[filled] = scorer.log_chances(pairs[filled])
+        odds[filled] = logs[filled] - by_chance[pairs[filled][:, 0]]
+        if len(filled) > 1:
+            odds = np.logaddexp(odds + np.log1p(-_DIFFERENT_CELL), np.log(_DIFFERENT_CELL))
+        # Being in the same block is evidence too, and the more so the smaller the block.
+        evidence[row, place] = odds.sum(axis=0) + np.log(len(block) / sizes[block[rows[row]]])
+        distances[row, place] = -logs.sum(axis=0)
+    claims = Claims(keys, evidence, np.ones(len(rows)), problem.right.copies.astype(np.float64))
+    return Weighed(doubted(claims, problem.doubt), distances)
+
+
+def _learn(
+    problem: Problem,
+    start: Channel,
+    now: Channel,
+    scorer: Scorer,
+    links: tuple[NDArray[np.intp], NDArray[np.integer], Table],
+) -> tuple[Channel, Counts]:
+    rows, keys, beliefs = links
+    pairs, filled = cell_pairs(problem, rows, keys)
+    moves = scorer.moves(pairs[filled], np.broadcast_to(beliefs, filled.shape)[filled].astype(np.float64))
+    return refit(start, now, problem.sides, scorer.background.share, moves)
+
+
+def _speakers(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer]) -> NDArray[np.int64]:
+    """For each left name, the first of those that are linked to the same key as it is."""
+    speakers = np.arange(len(problem.left))
+    if problem.within:
+        return first_of_group(len(speakers), rows, keys)
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    speakers[rows] = rows[first][group]
+    return speakers
+
+
+def _regrouped(
+    problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.int32], beliefs: NDArray[np.float32]
+) -> Background:
+    row, place = np.nonzero(beliefs > 0.5)
+    return _background(problem, _speakers(problem, rows[row], keys[row, place]))
+
+
+def fit(problem: Problem) -> tuple[Channel, Scorer]:
+    """The channel that best explains the tables, on a fixed sample of the left names if they are many."""
+    channel = start = starting_channel()
+    rows = np.sort(np.random.default_rng(0).permutation(len(problem.left))[:_FITTED_ROWS])
+    scorer, prior = scorer_of(problem, channel), None
+    keys = candidates(problem, scorer, rows)
+    with progress("Fitting", _ROUNDS, "round") as bar:
+        for _ in range(_ROUNDS):
+            claims = weigh(problem, scorer, rows, keys).claims
+            beliefs, prior = link_beliefs(claims, prior or first_prior(claims), sweeps=18)
+            row, place = np.nonzero(beliefs > 0.02)
+            channel, own = _learn(problem, start, channel, scorer, (rows[row], keys[row, place], beliefs[row, place]))
+            scorer = scorer_of(problem, channel, _regrouped(problem, rows, keys, beliefs), own)
+            bar.update()
+    return channel, scorer
+
+
+def fit_pairs(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer], start: Channel) -> Channel:
+    """The channel that best explains links known to be right."""
+    channel, scorer = start, scorer_of(problem, start)
+    for _ in range(_ROUNDS):
+        channel, own = _learn(problem, start, channel, scorer, (rows, keys, np.ones(len(rows))))
+        scorer = scorer_of(problem, channel, scorer.background, own)
+    return channel
+
+
+def believe(problem: Problem, scorer: Scorer, top: int, *, exclusive: bool) -> tuple[Weighed, NDArray[np.float32]]:
+    """Every left name's candidates, and the probability of each."""
+    rows = np.arange(len(problem.left))
+    weighed = weigh(problem, scorer, rows, candidates(problem, scorer, rows, top))
+    claims = weighed.claims
+    if exclusive:  # otherwise a name typed twice is one piece of evidence, not two
+        claims = replace(claims, row_copies=problem.left.copies.astype(np.float64))
+    return weighed, link_beliefs(claims, first_prior(claims), sweeps=60, exclusive=exclusive)[0]
