@@ -1,0 +1,1 @@
+"""Finding and correcting the misreadings of a whole book, with no ground truth."""

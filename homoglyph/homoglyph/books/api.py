@@ -1,0 +1,99 @@
+"""`homoglyph.flag`."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from homoglyph.books.conventions import mark_conventions, read_by
+from homoglyph.books.findings import Flagged
+from homoglyph.books.gathering import gather
+from homoglyph.books.graph import NEIGHBOURS, Graph
+from homoglyph.books.ledger import Ledger, State
+from homoglyph.books.readers import BookReading, read_with_engine, readings_from
+from homoglyph.books.survey import survey
+from homoglyph.books.verdicts import Verdicts, before_evidence, decide, plain_vote
+from homoglyph.books.weighing import shipped_networks, weigh
+from homoglyph.engines import load_engine
+from homoglyph.errors import HomoglyphError
+from homoglyph.files import PathLike
+from homoglyph.formats.page_images import page_images
+from homoglyph.glyphs.space import GlyphSpace, load_space
+from homoglyph.pages import Page
+
+Method = Literal["evidence", "vote"]
+
+
+def flag(
+    pages: PathLike,
+    reading: PathLike | Sequence[PathLike] | Sequence[Page] = (),
+    *,
+    engine: str | Sequence[str] = (),
+    lang: str | None = None,
+    weights: PathLike | None = None,
+    resume_in: PathLike | None = None,
+    method: Method = "evidence",
+    change_conventions: bool = False,
+    encoding: str | None = None,
+    model: PathLike | None = None,
+    workers: int | None = None,
+) -> Flagged:
+    """Find the likely misreadings in a book, with no transcription to compare with.
+
+    `pages` is a folder of images, a PDF or a multi-page TIFF. `reading` is a file or folder in any format with boxes,
+    several of them, or a list of `Page`. Or name an `engine` to read the pages now, with `lang` and `weights` if it
+    needs them; each page that it reads is kept in the folder `resume_in`, so that a stopped run can go on.
+
+    The first reading is judged, and any others are set beside it. Pages that cannot be checked are listed in the
+    result's `problems`, and the rest are still done. `method="vote"` is the baseline: neighbours' votes alone.
+    """
+    if method not in ("evidence", "vote"):
+        raise HomoglyphError(f"The method must be evidence or vote, not {method!r}.")
+    space, readings = load_space(model), _given(reading, encoding)
+    engines = [engine] if isinstance(engine, str) else engine
+    if not readings and not engines:
+        raise HomoglyphError("Give a reading of the pages (--reading), or an engine to read them (--engine).")
+    with page_images(Path(pages)) as images:
+        for name in engines:
+            make = partial(load_engine, name, lang=lang, weights=weights, threads=1)
+            readings.append(read_with_engine(name, make, images, Path(resume_in) if resume_in else None, workers))
+        book = gather(readings[0], images, space, workers)
+        problems, others = list(book.problems), []
+        for other in readings[1:]:
+            gathered = gather(other, images, space, workers, strays=False)
+            others.append((other.name, read_by(gathered, book)))
+            problems += [
+                each._replace(message=f"in {other.name}: {each.message}")
+                for each in gathered.problems
+                if each not in book.problems
+            ]
+    verdicts, graph = judge(book.ledger, space, method, change_conventions)
+    inputs = (Path(pages), *(path for each in readings for path in each.sources))
+    settings = {"book": Path(pages).absolute().name, "method": method, "encoder": space.digest}
+    return Flagged(book, verdicts, graph, tuple(others), tuple(problems), inputs, settings)
+
+
+def judge(ledger: Ledger, space: GlyphSpace, method: Method, change_conventions: bool) -> tuple[Verdicts, Graph]:
+    """The verdict on each entry, and the graph between entries."""
+    graph = Graph(*(np.full((len(ledger), NEIGHBOURS), -1, kind) for kind in (np.int32, np.float32)))  # type: ignore[arg-type]
+    glyphs = np.flatnonzero(ledger.state == State.GLYPH)
+    if not len(glyphs):
+        return before_evidence(ledger), graph
+    book = survey(ledger, space)
+    verdicts = decide(ledger, book, plain_vote(book) if method == "vote" else weigh(book, shipped_networks()))
+    mark_conventions(verdicts, ledger, book, space, change=change_conventions)
+    graph.indices[glyphs], graph.cosines[glyphs] = np.append(glyphs, -1)[book.graph.indices], book.graph.cosines
+    return verdicts, graph
+
+
+def _given(reading: PathLike | Sequence[PathLike] | Sequence[Page], encoding: str | None) -> list[BookReading]:
+    listed = [reading] if isinstance(reading, str | os.PathLike) else reading
+    pages = tuple(each for each in listed if isinstance(each, Page))
+    paths = [Path(each) for each in listed if not isinstance(each, Page)]
+    for path in paths:
+        if not path.exists():
+            raise HomoglyphError(f"The reading {path} does not exist.")
+    return [BookReading("reading", pages)] * bool(pages) + readings_from(paths, encoding)

@@ -1,0 +1,243 @@
+"""Laying each character of a page's reading on its ink.
+
+The first cut goes by the ink's shape alone and costs one embedding a glyph. Where the encoder then fails to recognise
+a stretch, every possible piece of that stretch is embedded and aligned with the text. That finds dropped and invented
+characters, and repairs boxes that have drifted.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+
+import numpy as np
+
+from homoglyph.books.lattice import NONE, best_path
+from homoglyph.books.sheets import Sheet, hull
+from homoglyph.books.spots import Eye, Spot, Vectors, characters, is_blank, is_letter
+from homoglyph.books.strips import Pieces, Scores, Strip, advance, chop, tightened
+from homoglyph.pages import Box
+
+LONGEST_RUN = 400  # characters in one box; more is no line of text
+_PER_COSINE = 14.0  # the score of one unit of cosine, against the geometry's log-odds
+_MISREAD = 0.2  # the cosine that a piece forfeits for being some other character than the one read
+_UNREAD_COST = 3.5
+_INVENTED_COST = 5.0
+_INVENTED_MARK_COST = 2.0  # a faint stop is often lost with the paper's grain
+_IMPLAUSIBLE = -7.0
+
+
+@dataclass(eq=False)
+class Run:
+    """Rows of a reading that follow one another along one line."""
+
+    line: int
+    strip: Strip
+    spots: list[Spot]
+    pitch: float
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of the reading, with its box on the sheet."""
+
+    number: int
+    line: int
+    text: str
+    box: Box
+
+
+def first_cut(sheet: Sheet, rows: Sequence[Row], vertical: bool) -> list[Run]:
+    """The page's runs, with a box for each character: the reading's own where it gives one."""
+    groups = list(_in_runs(rows, sheet.size, vertical))
+    strips = [_band(group, sheet, vertical) for group in groups]
+    advances = [sum(advance(char) for row in group for char in characters(row.text) or "字") for group in groups]
+    runs = []
+    for group, strip, pitch in zip(groups, strips, _pitches(strips, advances, sheet.size), strict=True):
+        spots = [_spots_of(row) for row in group]
+        if _boxes_drift(group, strip, sheet):
+            cut = cut_by_shape([spot for in_row in spots for spot in in_row], strip, sheet, pitch)
+        else:
+            cut = [
+                spot
+                for row, in_row in zip(group, spots, strict=True)
+                for spot in _cut_row(row, in_row, strip, sheet, pitch)
+            ]
+        runs.append(Run(group[0].line, strip, cut, pitch))
+    return runs
+
+
+def realign(run: Run, sheet: Sheet, eye: Eye, level: float) -> None:
+    """Align again each stretch that looks wrongly cut. `level` is the page's usual cosine for a well-cut glyph."""
+    for start, end in reversed(_doubtful(run.spots, level)):
+        old = run.spots[start:end]
+        new = _aligned(old, chop(_between(run, start, end), sheet, run.pitch), sheet, eye, level)
+        # The reader's own boxes stand unless the text clearly fits others better.
+        if not all(spot.as_given for spot in old) or _fit(new) > _fit(old) + 0.25 + 0.05 * len(old):
+            run.spots[start:end] = new
+    for start, end in reversed(_doubtful(run.spots, level)):
+        old, strip = run.spots[start:end], _between(run, start, end)
+        read = sum(is_letter(spot.text) for spot in old)
+        if read >= 2 and read > 1.25 * (strip.end - strip.start) / run.pitch:
+            new = _aligned(old, _as_double_column(strip, sheet, read), sheet, eye, level)
+            if _fit(new) > _fit(old) + 0.15 * read:
+                run.spots[start:end] = new
+
+
+def laid_out(spots: Sequence[Spot], pieces: Pieces, laid: Scores, unread: Scores) -> Iterator[tuple[Spot, int]]:
+    """New spots along the best path, each with its segment or NONE. Unread ones take the place of the next read."""
+    invented = np.array([-_INVENTED_COST if is_letter(spot.text) else -_INVENTED_MARK_COST for spot in spots])
+    _, steps = best_path(pieces.first, pieces.after, np.ascontiguousarray(laid), unread, pieces.dirt, invented)
+    for segment, char in steps.tolist():
+        box = None if segment == NONE else Box(*pieces.boxes[segment].tolist())
+        yield (
+            Spot("", box=box) if char == NONE else Spot(spots[char].text, spots[char].row, spots[char].offset, box),
+            segment,
+        )
+
+
+def _in_runs(rows: Sequence[Row], size: float, vertical: bool) -> Iterator[list[Row]]:
+    for _, in_line in groupby(rows, lambda row: row.line):
+        line = list(in_line)
+        down = _runs_down(line, vertical)
+        run = line[:1]
+        for row in line[1:]:
+            before, now = Strip.of(run[-1].box, down), Strip.of(row.box, down)
+            aside = min(before.far, now.far) - max(before.near, now.near) < -0.3 * size
+            if aside or not -1.5 * size - (before.end - before.start) < now.start - before.end < 1.5 * size:
+                yield run
+                run = []
+            run.append(row)
+        yield run
+
+
+def _runs_down(rows: Sequence[Row], page_is_vertical: bool) -> bool:
+    x0, y0, x1, y1 = hull(np.array([row.box for row in rows]))
+    if sum(len(row.text) for row in rows) < 2 or max(x1 - x0, y1 - y0) < 1.5 * min(x1 - x0, y1 - y0):
+        return page_is_vertical
+    return y1 - y0 > x1 - x0
+
+
+def _band(rows: Sequence[Row], sheet: Sheet, page_is_vertical: bool) -> Strip:
+    vertical = _runs_down(rows, page_is_vertical)
+    _, starts, ends, nears, fars = zip(*(Strip.of(row.box, vertical) for row in rows), strict=True)
+    stray = len(rows) // 5  # the widest boxes may have drifted into the next line
+    return tightened(Strip(vertical, min(starts), max(ends), sorted(nears)[stray], sorted(fars)[-1 - stray]), sheet)
+
+
+def _pitches(strips: Sequence[Strip], advances: Sequence[float], size: float) -> list[float]:
+    """Each run's own pitch, held near the page's: its own is wrong whenever its count of characters is."""
+    counts = np.maximum(advances, 0.5)
+    own = np.array([strip.end - strip.start for strip in strips]) / counts
+    thickness = np.array([max(strip.thickness, 2) for strip in strips], np.float64)
+    weights = np.where(counts >= 5, counts, 0).astype(np.int64).clip(0, 30)
+    ratio = np.median([1.05] * 4 + np.repeat(np.clip(own / thickness, 0.55, 1.5), weights).tolist())
+    usual = float(np.median(np.repeat(thickness, weights))) if weights.any() else min(thickness.max(), size)
+    # A short run may hold only flat or narrow glyphs, which say nothing of its size.
+    ordinary = (np.abs(np.log(thickness / usual)) < 0.2) | ((thickness < 0.4 * usual) & (counts < 3))
+    expected = ratio * np.where(ordinary, usual, thickness)
+    slack = np.where(counts >= 5, 0.12, 0.04)
+    return np.clip(own, (1 - slack) * expected, (1 + slack) * expected).clip(3).tolist()
+
+
+def _boxes_drift(rows: Sequence[Row], band: Strip, sheet: Sheet) -> bool:
+    """Whether the reader's boxes are guesses, as a CTC model's are: their edges cut through the ink."""
+    profile = band.ink(sheet).sum(axis=1, dtype=np.int64)
+    if len(rows) < 2 or not profile.any() or not all(row.text for row in rows):
+        return False
+    edges = np.array([Strip.of(row.box, band.vertical)[1:3] for row in rows]) - band.start
+    reach = max(round(band.thickness / 20), 1)
+    around = np.clip(edges.reshape(-1, 1) + np.arange(-reach, reach), -1, len(profile))
+    return bool(np.append(profile, 0)[around].min(axis=1).mean() > 0.35 * profile.mean())
+
+
+def _spots_of(row: Row) -> list[Spot]:
+    chars = characters(row.text)
+    offsets = accumulate(map(len, chars), initial=0)
+    return [Spot(char, row.number, offset) for char, offset in zip(chars, offsets, strict=False) if not is_blank(char)]
+
+
+def _cut_row(row: Row, spots: list[Spot], band: Strip, sheet: Sheet, pitch: float) -> list[Spot]:
+    given = Strip.of(row.box, band.vertical)
+    if row.text and not spots:
+        return []
+    if len(spots) <= 1 and given.end - given.start < 1.8 * max(pitch, given.thickness):
+        return [replace(spots[0] if spots else Spot("", row.number), box=row.box, as_given=True)]
+    return cut_by_shape(spots, band._replace(start=given.start, end=given.end), sheet, pitch)
+
+
+def cut_by_shape(spots: Sequence[Spot], strip: Strip, sheet: Sheet, pitch: float) -> list[Spot]:
+    if len(spots) > LONGEST_RUN:
+        return []
+    pieces = chop(strip, sheet, pitch)
+    laid = pieces.suiting([spot.text for spot in spots])
+    return [spot for spot, _ in laid_out(spots, pieces, laid, pieces.as_letters() - _UNREAD_COST * bool(spots))]
+
+
+def _doubtful(spots: Sequence[Spot], level: float) -> list[tuple[int, int]]:
+    """The stretches between well-recognised characters that are more than one clean glyph misread."""
+
+    def is_sure(spot: Spot) -> bool:
+        if spot.as_given and not spot.text:
+            return True
+        return is_letter(spot.text) and spot.own > max(spot.best - 0.1, level - 0.12)
+
+    def is_amiss(spot: Spot, alone: bool) -> bool:
+        if not spot.box or not spot.text:
+            return True
+        if not is_letter(spot.text):
+            return False
+        return spot.own < level - 0.28 and (not alone or (spot.best < level - 0.15 and not spot.as_given))
+
+    stretches, start = [], 0
+    for sure, members in groupby(spots, is_sure):
+        stretch = list(members)
+        amiss = sum(is_amiss(spot, len(stretch) == 1) for spot in stretch)
+        if not sure and amiss > all(spot.as_given for spot in stretch) and len(stretch) <= LONGEST_RUN:
+            stretches.append((start, start + len(stretch)))
+        start += len(stretch)
+    return stretches
+
+
+def _between(run: Run, start: int, end: int) -> Strip:
+    """The part of the run that lies between the spots on either side of `start:end`."""
+    strip = run.strip
+    if start and (before := run.spots[start - 1].box):
+        strip = strip._replace(start=Strip.of(before, strip.vertical).end)
+    if end < len(run.spots) and (after := run.spots[end].box):
+        strip = strip._replace(end=Strip.of(after, strip.vertical).start)
+    return strip
+
+
+def _as_double_column(strip: Strip, sheet: Sheet, count: int) -> Pieces:
+    """The two halves of a note in small characters, in the order that they are read."""
+    across = strip.ink(sheet).sum(axis=0, dtype=np.int64)
+    third = len(across) // 3
+    middle = strip.near + third + (int(across[third : len(across) - third].argmin()) if third else 0)
+    halves = [tightened(half, sheet) for half in (strip._replace(far=middle), strip._replace(near=middle))]
+    pitch = max(sum(half.end - half.start for half in halves) / count, 3.0)
+    first, second = (chop(half, sheet, pitch) for half in (halves[::-1] if strip.vertical else halves))
+    return first.then(second)
+
+
+def _aligned(old: Sequence[Spot], pieces: Pieces, sheet: Sheet, eye: Eye, level: float) -> list[Spot]:
+    read = [spot for spot in old if spot.text]
+    texts = [spot.text for spot in read]
+    pieces = pieces.only(pieces.suiting([*texts, "字"]).max(axis=1) > _IMPLAUSIBLE)
+    vectors, best = eye.see(sheet, pieces.boxes)
+    own = vectors @ eye.prototypes(read).T
+    # Marks are turned in columns and lose their size in the encoder, so their likeness counts only in their favour.
+    floor = np.where([is_letter(text) for text in texts], best[:, None] - _MISREAD, level - 0.12)
+    laid = _PER_COSINE * (np.maximum(own, floor) - level) + 0.5 * pieces.suiting(texts)
+    unread = _PER_COSINE * np.minimum(best - level, 0) + 0.5 * pieces.as_letters() - _UNREAD_COST
+    return [_seen(spot, vectors, best, segment, eye) for spot, segment in laid_out(read, pieces, laid, unread)]
+
+
+def _seen(spot: Spot, vectors: Vectors, best: Vectors, segment: int, eye: Eye) -> Spot:
+    if segment == NONE:
+        return spot
+    own = float(vectors[segment] @ eye.prototypes([spot])[0])
+    return replace(spot, vector=vectors[segment], own=own, best=float(best[segment]))
+
+
+def _fit(spots: Sequence[Spot]) -> float:
+    return sum(spot.own for spot in spots if is_letter(spot.text))

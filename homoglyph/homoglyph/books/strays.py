@@ -1,0 +1,89 @@
+"""Glyphs that the reading passes over: in a gap between its boxes, past the end of a line, or a whole line."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from homoglyph.books.cutting import Run, cut_by_shape
+from homoglyph.books.sheets import Sheet, within
+from homoglyph.books.spots import Eye, Spot
+from homoglyph.books.strips import Strip, tightened
+from homoglyph.pages import Box
+
+NO_LINE = -1
+_LEAST_INK = 0.05  # of a glyph's square
+
+
+def add_strays(runs: list[Run], sheet: Sheet, eye: Eye, level: float, vertical: bool) -> None:
+    """Put each unread glyph in the run that it continues, or else in a new run that belongs to no line."""
+    pitch = float(np.median([run.pitch for run in runs]))
+    left = _leftover(runs, sheet)
+    strips = [strip for strip in _strips(left, pitch, vertical) if strip.end - strip.start > 1]
+    found = [Run(NO_LINE, strip, cut_by_shape([], strip, left, pitch), pitch) for strip in strips]
+    eye.look(sheet, [spot for run in found for spot in run.spots if _fills_a_square(spot, left, pitch)])
+    read = list(runs)
+    for stray in found:
+        spots = [spot for spot in stray.spots if spot.best > level - 0.14]
+        solid = [spot for spot in spots if _is_solid(left.inked_sides(spot.box), pitch)]
+        if len(spots) <= 2 and (run := _continued(read, stray.strip)):
+            _insert(run, spots, solid)
+        elif 2 * len(solid) > max(len(stray.spots), 2):
+            runs.append(replace(stray, spots=spots))
+
+
+def _leftover(runs: Sequence[Run], sheet: Sheet) -> Sheet:
+    ink, pad = sheet.ink.copy(), max(round(sheet.size / 12), 1)
+    for run in runs:
+        for x0, y0, x1, y1 in [spot.box for spot in run.spots if spot.box] or [run.strip.box]:
+            within(ink, (x0 - pad, y0 - pad, x1 + pad, y1 + pad))[:] = 0
+    return replace(sheet, ink=ink)
+
+
+def _strips(left: Sheet, pitch: float, vertical: bool) -> Iterator[Strip]:
+    """Blots of leftover ink, smeared along the lines. Lines that run together are parted as glyphs are."""
+    along, across = round(0.9 * pitch) | 1, round(0.25 * pitch) | 1
+    smeared = cv2.dilate(left.ink, np.ones((along, across) if vertical else (across, along), np.uint8))
+    outlines, _ = cv2.findContours(smeared, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    for outline in outlines:
+        x, y, width, height = cv2.boundingRect(outline)
+        box = Box(x, y, x + width, y + height)
+        is_hole = cv2.contourArea(outline, oriented=True) > 0
+        if is_hole or cv2.countNonZero(within(left.ink, box)) < _LEAST_INK * pitch**2:
+            continue
+        parts = [box]
+        if Strip.of(box, vertical).thickness > 1.9 * left.size:
+            lines = cut_by_shape([], Strip.of(box, not vertical), left, 1.2 * left.size)
+            parts = [line.box for line in lines if line.box]
+        yield from (tightened(Strip.of(part, vertical), left) for part in parts)
+
+
+def _is_solid(sides: list[int], pitch: float) -> bool:
+    short, long = sides
+    return short > max(0.5 * pitch, 0.6 * long)
+
+
+def _fills_a_square(spot: Spot, left: Sheet, pitch: float) -> bool:
+    return 0.6 * pitch < max(left.inked_sides(spot.box)) < 1.4 * max(pitch, left.size)
+
+
+def _continued(runs: Sequence[Run], stray: Strip) -> Run | None:
+    middle = (stray.near + stray.far) / 2
+    for run in runs:
+        strip = run.strip
+        in_track = strip.vertical == stray.vertical and abs((strip.near + strip.far) / 2 - middle) < strip.thickness / 3
+        if in_track and run.spots and stray.start - strip.end < run.pitch > strip.start - stray.end:
+            return run
+    return None
+
+
+def _insert(run: Run, spots: Sequence[Spot], solid: Sequence[Spot]) -> None:
+    def start(spot: Spot) -> int:
+        return Strip.of(spot.box, run.strip.vertical).start if spot.box else -1
+
+    for spot in spots:
+        place = next((i for i, other in enumerate(run.spots) if start(other) > start(spot)), len(run.spots))
+        # A flat stroke past the end of a line is more often a scrap of the frame than 一.
+        if 0 < place < len(run.spots) or spot in solid:
+            run.spots.insert(place, spot)

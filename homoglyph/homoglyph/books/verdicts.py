@@ -1,0 +1,102 @@
+"""What to say about each entry of the ledger, and which corrections are safe to make unseen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homoglyph.books.ledger import Ledger, State
+from homoglyph.books.metric import Floats, Indices
+from homoglyph.books.survey import UNREAD, Survey
+from homoglyph.books.weighing import Odds, chance_of
+
+KINDS = ("ok", "misreading", "hallucination", "unread", "convention")
+FLAGGED = 0.5  # the suspicion from which an entry's kind is not "ok"
+# A correction is made when the reading is this surely wrong, and its replacement likelier than not.
+_SURELY_WRONG = 0.9
+_UNRELATED = 0.3  # a cosine between prototypes; under it the reading is no look-alike of the ink
+_SHOWN_CANDIDATES = 5
+
+Texts = NDArray[np.object_]
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """Columns beside the ledger's. `probability` is the suggestion's, and `candidates` a string, best first.
+
+    `printed` is the form of the character that is on the page, which for a convention is not the form read.
+    """
+
+    suspicion: Floats
+    suggestion: Texts
+    probability: Floats
+    candidates: Texts
+    corrected: Texts
+    kind: Texts
+    printed: Texts
+
+
+def before_evidence(ledger: Ledger) -> Verdicts:
+    """All that can be said from where the ink is and is not."""
+    count, unread = len(ledger), (ledger.text == "") & (ledger.state == State.GLYPH)
+    invented = ledger.state == State.NO_INK
+    suspicion = np.select([invented, ledger.state == State.LOST, unread], [0.95, 0.7, 0.9], 0).astype(np.float32)
+    kind = np.select([invented | (ledger.state == State.LOST), ledger.text == ""], ["hallucination", "unread"], "ok")
+    return Verdicts(
+        suspicion=suspicion,
+        suggestion=np.full(count, "", object),
+        probability=suspicion * invented,
+        candidates=np.full(count, "", object),
+        corrected=np.where(invented, "", ledger.text),
+        kind=kind.astype(object),
+        printed=ledger.text.copy(),
+    )
+
+
+def decide(ledger: Ledger, book: Survey, odds: Odds) -> Verdicts:
+    verdicts, glyphs = before_evidence(ledger), np.flatnonzero(ledger.state == State.GLYPH)
+    chars = np.array(["", *map(chr, book.alphabet[1:].tolist())], object)
+    unread = book.read == UNREAD
+    suspicion = 1 - chance_of(book, odds, book.read)
+    rivals = odds.probabilities * ~book.are_forms(odds.candidates, book.read[:, None])
+    ranked = np.argsort(-rivals, axis=1, kind="stable")[:, :_SHOWN_CANDIDATES]
+    listed = np.take_along_axis(np.where(rivals > 0, odds.candidates, UNREAD), ranked, axis=1)
+    suggestion = _as_the_reader_writes(book, odds, listed[:, 0])
+    probability = chance_of(book, odds, suggestion) * (suggestion != UNREAD)
+
+    # Nobody has vouched that stray ink is text: it may be a note in the margin, or a page number left out on purpose.
+    stray = unread & ~(ledger.boxed[glyphs] | _between_read_glyphs(ledger)[glyphs])
+    suspicion = np.where(unread, np.where(stray, 0.5, 0.9) + 0.1 * probability, suspicion)
+    safe = (suspicion >= _SURELY_WRONG) & (probability > 0.5)
+    likeness = np.einsum("ij,ij->i", book.prototypes[book.read], book.prototypes[suggestion])
+    invented = (likeness < _UNRELATED) & (probability > 0.5)
+    kind = np.select([unread, suspicion < FLAGGED, invented], ["unread", "ok", "hallucination"], "misreading")
+
+    verdicts.suspicion[glyphs], verdicts.probability[glyphs], verdicts.kind[glyphs] = suspicion, probability, kind
+    verdicts.suggestion[glyphs] = chars[suggestion]
+    verdicts.candidates[glyphs] = chars[listed].sum(axis=1)
+    verdicts.corrected[glyphs[safe]] = chars[suggestion[safe]]
+    return verdicts
+
+
+def plain_vote(book: Survey) -> Odds:
+    """The baseline: each of a glyph's neighbours votes for its own reading, and nothing else counts."""
+    voters = book.graph.indices
+    votes = np.where(voters >= 0, book.read[voters], book.read[:, None])
+    candidates = np.hstack([book.read[:, None], votes])
+    first = ~np.tril(candidates[:, :, None] == candidates[:, None, :], -1).any(axis=2)
+    shares = (candidates[:, :, None] == votes[:, None, :]).mean(axis=2, dtype=np.float32)
+    return Odds(candidates, shares * first * (candidates != UNREAD))
+
+
+def _as_the_reader_writes(book: Survey, odds: Odds, best: Indices) -> Indices:
+    """Of the candidates that are forms of `best`, the one that suits the reading: a correction brings in no new convention."""
+    uses = np.bincount(book.read, book.trust, len(book.alphabet))
+    usual = uses[odds.candidates] + np.exp(book.familiarity[odds.candidates])
+    merit = np.where(book.are_forms(odds.candidates, best[:, None]), usual + 0.02 * odds.probabilities, -1)
+    return np.where(best == UNREAD, UNREAD, odds.candidates[np.arange(len(best)), merit.argmax(axis=1)])
+
+
+def _between_read_glyphs(ledger: Ledger) -> NDArray[np.bool_]:
+    read, joined = ledger.text != "", (ledger.line[1:] == ledger.line[:-1]) & (ledger.page[1:] == ledger.page[:-1])
+    return np.append(False, read[:-1] & joined) & np.append(read[1:] & joined, False)
