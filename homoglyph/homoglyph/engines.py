@@ -21,6 +21,10 @@ from homoglyph.text.scripts import Lang, as_lang
 _GROUP = "homoglyph.engines"
 
 
+class DownloadNeeded(HomoglyphError):
+    """An engine's weights are not on this machine, and may not be fetched."""
+
+
 class Reading(NamedTuple):
     """What an engine read in the image of one line. `confidence` is from 0 to 1."""
 
@@ -46,7 +50,10 @@ class Engine(Protocol):
         """Load the model. Raise `HomoglyphError` if a package is missing or the script is beyond it."""
 
     def read_lines(self, images: Sequence[Image.Image], vertical: bool = False) -> list[Reading]:
-        """One reading an image, in order. Each image holds one row, or one upright column if `vertical`."""
+        """One reading an image, in order. Each image holds one row, or one upright column if `vertical`.
+
+        There may be no images: a benchmark asks so, before it starts, whether the engine can read columns.
+        """
 
     def read_page(self, image: Image.Image, name: str) -> Page:
         """Find and read the lines of a page, horizontal or vertical, and return them in reading order."""
@@ -76,6 +83,6 @@ def downloads_allowed() -> bool:
 def require_downloads(what: str) -> None:
     """Stop if the user has set HOMOGLYPH_OFFLINE. Engines call this before they fetch `what`."""
     if not downloads_allowed():
-        raise HomoglyphError(
+        raise DownloadNeeded(
             f"{what} must be downloaded, and HOMOGLYPH_OFFLINE is set. Unset it, or give a folder of weights."
         )

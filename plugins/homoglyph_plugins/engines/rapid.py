@@ -6,13 +6,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from homoglyph.cache import cache_folder
 from homoglyph.engines import Reading, Settings, require_downloads
 from homoglyph.errors import HomoglyphError
-from homoglyph.glyphs.fonts import cached_font_folder
 from homoglyph.pages import Box, Glyph, Page
 from homoglyph_plugins.engines._shared import as_bgr, assemble_page, box_around, describe, knows_script
+
+_HEIGHT, _FULL_WIDTH = 48, 320  # RapidOCR pads every shorter line to this width
+_SHORT_WIDTH = 128
+_TIGHTEST_SQUEEZE = 0.48  # leaves an ideograph over two of the model's steps
+_PAPER, _CONTRAST = 140, 90
 
 
 class RapidEngine:
@@ -31,7 +39,7 @@ class RapidEngine:
                 "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
                 "Det.model_path": str(_detector_file(settings)),
                 "Rec.model_path": str(recogniser),
-                "Rec.rec_img_shape": [3, 48, 48],
+                "Rec.rec_batch_num": 4,
             }
         )
         self._recogniser = self._ocr._load_rec_model()
@@ -40,15 +48,27 @@ class RapidEngine:
         self.version = describe("rapidocr", [recogniser])
 
     def read_lines(self, images: Sequence[Image.Image], vertical: bool = False) -> list[Reading]:
+        """Lines are narrowed, since time goes with width. The few that are too dense for that are read again."""
+        lines = [as_bgr(image, vertical) for image in images]
+        narrowed = [_narrow(line) for line in lines]
+        readings = self._recognise(narrowed, _SHORT_WIDTH)
+        dense = [i for i, reading in enumerate(readings) if _is_crowded(reading.text, narrowed[i].shape[1])]
+        for i, reading in zip(dense, self._recognise([lines[i] for i in dense], _FULL_WIDTH), strict=True):
+            readings[i] = reading
+        return readings
+
+    def _recognise(self, lines: list[NDArray[np.uint8]], least_width: int) -> list[Reading]:
         from rapidocr.ch_ppocr_rec import TextRecInput
 
-        if not images:
+        if not lines:
             return []
-        read = self._recogniser(TextRecInput(img=[as_bgr(image, vertical) for image in images]))
+        self._recogniser.rec_image_shape = [3, _HEIGHT, least_width]
+        read = self._recogniser(TextRecInput(img=lines))
         return [Reading(text, score) for text, score in zip(read.txts, read.scores, strict=True)]
 
     def read_page(self, image: Image.Image, name: str) -> Page:
-        read = self._ocr(as_bgr(image), use_rec=True)
+        self._recogniser.rec_image_shape = [3, _HEIGHT, _FULL_WIDTH]
+        read = self._run(image, recognise=True)
         if not getattr(read, "txts", None):
             return assemble_page(name, image.size, [])
         lines = zip(read.txts, read.word_results, strict=True)
@@ -56,8 +76,30 @@ class RapidEngine:
 
     def find_lines(self, image: Image.Image) -> list[Box]:
         """The box of each row or column on a page, unread."""
-        found = self._ocr(as_bgr(image), use_rec=False)
+        found = self._run(image, recognise=False)
         return [] if found.boxes is None else [box_around(corners, image.size) for corners in found.boxes]
+
+    def _run(self, page: Image.Image, *, recognise: bool) -> Any:
+        # The detector enlarges a page to 736 pixels across. Beyond twice its size, specks become lines.
+        self._ocr._load_det_model().limit_side_len = min(736, 2 * max(min(page.size), 32))
+        return self._ocr(as_bgr(page), use_rec=recognise)
+
+
+def _narrow(line: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The line at the model's height, squeezed towards `_SHORT_WIDTH`, with its paper near the grey of the padding.
+
+    The model learned short lines amid that grey, and on noisy ones it errs more when the grey is simply cut off.
+    """
+    natural = line.shape[1] * _HEIGHT / line.shape[0]
+    width = max(natural * _TIGHTEST_SQUEEZE, min(natural, _SHORT_WIDTH), 1)
+    gain = _CONTRAST / (float(np.ptp(line)) + 1)
+    resized = cv2.resize(line, (round(width), _HEIGHT))
+    return cv2.convertScaleAbs(resized, alpha=gain, beta=_PAPER - gain * float(np.median(line[:, :, 0])))
+
+
+def _is_crowded(text: str, width: int) -> bool:
+    """The model writes at most one character in 8 pixels, and needs a gap to repeat one, as in 2000."""
+    return width >= _SHORT_WIDTH and (len(text) * 16 > width or re.search(r"[!-~]{2}", text) is not None)
 
 
 def _glyphs(text: str, boxed: Sequence[Any], size: tuple[int, int]) -> list[Glyph]:
@@ -97,7 +139,7 @@ def _korean_recogniser() -> Path:
     listed = InferSession.get_model_url(
         FileInfo(EngineType.ONNXRUNTIME, OCRVersion.PPOCRV5, TaskType.REC, LangRec.KOREAN, ModelType.MOBILE)
     )
-    path = cached_font_folder().parent / "engines" / Path(listed["model_dir"]).name
+    path = cache_folder() / "engines" / Path(listed["model_dir"]).name
     if not path.exists():
         require_downloads("rapidocr's bundled model cannot read ko, so its Korean model")
         pooch.retrieve(listed["model_dir"], listed["SHA256"], path.name, path.parent)

@@ -44,13 +44,9 @@ class TesseractEngine:
         reader = self._reader(vertical)
         readings = []
         for image in images:
-            # The first mode trims and straightens the line, and gives up on some short ones. A raw line is always read.
-            for mode in (PSM.SINGLE_BLOCK_VERT_TEXT if vertical else PSM.SINGLE_LINE, PSM.RAW_LINE):
-                turned = vertical and mode == PSM.RAW_LINE
-                _show(reader, image.transpose(Image.Transpose.ROTATE_90) if turned else image, mode)
-                if text := _tidy(reader.GetUTF8Text()):
-                    break
-            readings.append(Reading(text, reader.MeanTextConf() / 100))
+            # Tesseract's line finder gives up on some short names. A raw line skips it; a column then lies on its side.
+            _show(reader, image.transpose(Image.Transpose.ROTATE_90) if vertical else image, PSM.RAW_LINE)
+            readings.append(Reading(_tidy(reader.GetUTF8Text()), reader.MeanTextConf() / 100))
         return readings
 
     def read_page(self, image: Image.Image, name: str) -> Page:
