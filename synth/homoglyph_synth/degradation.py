@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from homoglyph_synth.typesetting import EM
 Span = tuple[float, float]
 Pixels = NDArray[np.float32]
 _GRAIN_SIDE = 512
+_LOWEST_CUT, _HIGHEST_CUT = np.uint8(30), np.uint8(230)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,24 +73,27 @@ def degrade(
         return np.where(shade > cut, np.uint8(0), np.uint8(255)), matrix
     contrast = random.uniform(*level.contrast)
     paper = 255 * (1 - (1 - contrast) * random.uniform(0.1, 0.6))
-    return np.clip(paper - 255 * contrast * shade, 0, 255).astype(np.uint8), matrix
+    return cv2.addWeighted(shade, -255 * contrast, shade, 0, paper, dtype=cv2.CV_8U), matrix
 
 
 def _press(ink: NDArray[np.uint8], level: Level, random: np.random.Generator) -> Pixels:
     """Move the edges of strokes in or out, unevenly, by cutting blurred ink at a wandering height."""
-    clean = ink.astype(np.float32) * np.float32(1 / 255)
     if not level.blotch:
-        return clean
-    soft = cv2.GaussianBlur(clean, (7, 7), 1.4)
-    spread = _grain(ink.shape, 4.0, random) * np.float32(level.blotch) + np.float32(random.uniform(*level.spread))
-    height = np.clip(0.5 - 0.6 * spread, 0.12, 0.9)
+        return ink * np.float32(1 / 255)
+    soft = cv2.GaussianBlur(ink, (7, 7), 1.4)
+    share = cv2.divide(soft, _nearby_peak(soft, 7, 76), scale=255)
+    middle = 255 * (0.5 - 0.6 * random.uniform(*level.spread))
+    grain = _grain(ink.shape, 4.0, random)
+    height = cv2.addWeighted(grain, 153 * level.blotch, grain, 0, middle, dtype=cv2.CV_8U).clip(
+        _LOWEST_CUT, _HIGHEST_CUT
+    )
     # Starved strokes keep a trace, so no glyph is wiped from under its label.
-    return np.clip((soft / _nearby_peak(soft, 7, 0.3) - height) * 5 + 0.5, 0.4 * clean, 1)
+    return np.maximum(cv2.addWeighted(share, 5, height, -5, 128), ink // 5 * 2) * np.float32(1 / 255)
 
 
-def _nearby_peak(shade: Pixels, reach: int, least: float) -> Pixels:
-    """Cutting at a share of this, not at a fixed height, spares the hairlines of Ming faces, and with them all of 一."""
-    return np.maximum(cv2.dilate(shade, np.ones((reach, reach), np.uint8)), np.float32(least))
+def _nearby_peak(shade: NDArray[Any], reach: int, least: float) -> NDArray[Any]:
+    """Cutting at a share of this, not a fixed height, spares the hairlines of Ming faces, and with them all of 一."""
+    return np.maximum(cv2.dilate(shade, np.ones((reach, reach), np.uint8)), least)
 
 
 def _photograph(shade: Pixels, scale: float, degrees: float) -> tuple[Pixels, NDArray[np.float64]]:
@@ -115,7 +120,7 @@ def _soil(shade: Pixels, size: float, level: Level, random: np.random.Generator)
 
 def _grain(shape: tuple[int, ...], smoothness: float, random: np.random.Generator) -> Pixels:
     """Noise of unit deviation, cut at a random place from one sheet: far quicker than drawing and smoothing it anew."""
-    top, left = random.integers(_GRAIN_SIDE, size=2).tolist()
+    top, left = divmod(int(random.random() * _GRAIN_SIDE**2), _GRAIN_SIDE)
     sheet = _grain_sheet(smoothness)
     if max(shape) > _GRAIN_SIDE:
         sheet = np.tile(sheet, (shape[0] // len(sheet) + 2, shape[1] // len(sheet) + 2))

@@ -65,15 +65,14 @@ def typeset(
             x, y = (sort.x - across, sort.y + along) if vertical else (sort.x + along, sort.y + across)
             placed.append((sort.ink, (x, y, x + sort.ink.shape[1], y + sort.ink.shape[0])))
             along += sort.advance + round(tracking * EM)
-    boxes = np.array([box for _, box in placed], np.int32)
+    x0s, y0s, x1s, y1s = zip(*(box for _, box in placed), strict=True)
     # The first em square is always inside, so that 一 alone gives a line of full height.
-    left, top = np.minimum(boxes[:, :2].min(axis=0), 0)
-    right, bottom = np.maximum(boxes[:, 2:].max(axis=0), EM)
-    boxes -= np.array([left, top, left, top], np.int32)
-    ink = np.zeros((bottom - top, right - left), np.uint8)
-    for (glyph, _), (x0, y0, x1, y1) in zip(placed, boxes.tolist(), strict=True):
+    left, top = min(0, *x0s), min(0, *y0s)
+    boxes = [(x0 - left, y0 - top, x1 - left, y1 - top) for _, (x0, y0, x1, y1) in placed]
+    ink = np.zeros((max(EM, *y1s) - top, max(EM, *x1s) - left), np.uint8)
+    for (glyph, _), (x0, y0, x1, y1) in zip(placed, boxes, strict=True):
         np.maximum(ink[y0:y1, x0:x1], glyph, out=ink[y0:y1, x0:x1])
-    return Forme(ink, boxes)
+    return Forme(ink, np.array(boxes, np.int32))
 
 
 @lru_cache(maxsize=16_384)  # about 40 MB
