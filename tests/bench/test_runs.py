@@ -1,0 +1,142 @@
+"""Storage, resuming and failures, with real processes and small third-party engines."""
+
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from PIL import Image
+
+STALLING = '[engines.hashing]\nengine = "stalling"\nweights = "."'
+
+
+def rows(output, engine=None):
+    script = json.loads(Path(output, "dataset/manifest.json").read_bytes())["scripts"]["ja"]
+    folder = script["engines"][engine]["readings"] if engine else script["images"]
+    return pq.read_table(Path(output, "dataset", folder)).to_pylist()
+
+
+def written(pattern):
+    return {path: path.stat().st_mtime_ns for path in Path("out/dataset").glob(f"{pattern}/**/test-*.parquet")}
+
+
+def stalled_worker():
+    deadline = time.monotonic() + 120
+    while not (notes := list(Path().glob("*.pid"))):
+        assert time.monotonic() < deadline, "no worker reached its second shard"
+        time.sleep(0.02)
+    return int(notes[0].stem)
+
+
+def test_workers_do_not_change_the_rows_and_a_seed_does(bench, recipe):
+    one = bench(recipe(top="vertical = 0.5"), output="one")
+    two = bench(recipe(top="vertical = 0.5"), workers=2)
+    assert rows("one") == rows("out")
+    assert (rows("one", "hashing"), one["scripts"]) == (rows("out", "hashing"), two["scripts"])
+    assert {row["vertical"] for row in rows("out")} == {False, True}
+    bench(recipe(top="vertical = 0.5\nseed = 1"))
+    assert not {row["image"]["bytes"] for row in rows("one")} & {row["image"]["bytes"] for row in rows("out")}
+    assert [row["id"] for row in rows("out", "hashing")] == [row["id"] for row in rows("out")]
+
+
+def test_environments_fill_one_benchmark_and_nothing_is_done_twice(run, bench, recipe):
+    file = recipe('[engines.first]\nengine = "hashing"\n[engines.second]\nengine = "hashing"\n[engines.uninstalled]')
+    assert 'pip install ".[nothing]"' in run("bench", file, "-o", "out", code=2).stderr
+    assert not Path("out").exists()
+    assert "--engine second" in bench(file, "--engine", "first")["notes"][0]
+    before = written("*")
+    linkage = bench(file, "--engine", "second")["scripts"]["ja"]["linkage"]
+    assert written("images") | written("readings/first") == before
+    assert [(each["left"], each["right"]) for each in linkage] == [
+        *[("first", "second"), ("second", "first"), ("first", "first"), ("second", "second")],
+        *[("first", "clean list"), ("second", "clean list")],
+    ]
+    changed = recipe('[engines.first]\nengine = "raising"\n[engines.second]\nengine = "hashing"')
+    assert list(bench(changed, "--engine", "second")["scripts"]["ja"]["engines"]) == ["second"]
+
+
+def test_a_killed_run_resumes(bench, recipe):
+    command = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()", "bench", recipe(STALLING)]
+    with subprocess.Popen([*command, "-o", "out", "--workers", "1"]) as first:
+        try:
+            stalled_worker()
+        finally:
+            first.kill()
+            Path("go").touch()
+    before = written("*")
+    assert (len(written("images")), len(written("readings"))) == (4, 1)
+    bench("recipe.toml")
+    assert before.items() < written("*").items()
+    assert all(row["reading"] for row in rows("out", "hashing"))
+    assert len(rows("out", "hashing")) == 48
+
+
+def test_images_that_crash_an_engine_are_counted_and_not_scored(run, bench, recipe):
+    file = recipe('[engines.raising]\n[engines.dying]\nweights = "."', top="count = 24")
+    run("bench", file, "-o", "out", "--export-images", "images", "--workers", 1)
+    sums = [zlib.crc32(Image.open(io.BytesIO(row["image"]["bytes"])).tobytes()) for row in rows("out")]
+    Path(str(sums[0])).touch()
+    results = bench(file)
+    raising, dying = results["scripts"]["ja"]["engines"].values()
+    assert [row["reading"] is None for row in rows("out", "raising")] == [number % 7 == 0 for number in sums]
+    assert raising["failed"] == sum(number % 7 == 0 for number in sums) > 0
+    assert raising["empty"] == sum(number % 7 == 1 for number in sums[1:]) > 0
+    assert dying["errors"] == {"the worker's process died (exit code 9)": 1}
+    assert raising["images"] == dying["images"] == sum(number % 7 > 0 for number in sums[1:])
+    assert results["scripts"]["ja"]["linkage"][3]["all"]["pairs"] == 23
+    assert "bad pixels" in Path("out/report.html").read_text("utf-8")
+
+
+def test_an_engine_that_fails_on_everything_stops_the_run(run, recipe):
+    assert "images in a row" in run("bench", recipe("[engines.broken]"), "-o", "out", "--workers", 1, code=2).stderr
+    assert not written("readings")
+
+
+def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(bench, recipe):
+    distributed = pytest.importorskip("distributed")
+    local = bench(recipe(), output="local")
+
+    def kill_one():
+        try:
+            os.kill(stalled_worker(), signal.SIGKILL)
+        finally:
+            Path("go").touch()
+
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
+        ThreadPoolExecutor() as pool,
+    ):
+        killing = pool.submit(kill_one)
+        remote = bench(recipe(STALLING), "--scheduler", cluster.scheduler_address, workers=4)
+        killing.result()
+    assert (rows("out"), rows("out", "hashing")) == (rows("local"), rows("local", "hashing"))
+    assert remote["scripts"] == local["scripts"]
+
+
+def test_datasets_opens_the_current_shards_with_images_decoded(bench, recipe, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    datasets = pytest.importorskip("datasets")
+    bench(recipe(top="count = 9"))
+    bench(recipe(top="count = 7"))
+    images, readings = (
+        datasets.load_dataset("out/dataset", part, cache_dir=tmp_path / "hf") for part in (None, "hashing")
+    )
+    assert images["ja"].num_rows == 14
+    assert images["ja"][3]["image"].tobytes() == Image.open(io.BytesIO(rows("out")[3]["image"]["bytes"])).tobytes()
+    assert readings["ja"].to_list() == rows("out", "hashing")
+
+
+def test_a_folder_of_someone_elses_is_left_alone(run, recipe):
+    Path("out/dataset").mkdir(parents=True)
+    Path("out/dataset/README.md").write_text("mine")
+    assert "Choose another output" in run("bench", recipe(), "-o", "out", code=2).stderr
+    assert Path("out/dataset/README.md").read_text() == "mine"
