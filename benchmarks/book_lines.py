@@ -2,7 +2,7 @@
 
     python benchmarks/book_lines.py TEXTS
 
-TEXTS is as for `synthetic_books.py`. The books here have other seeds and faces than those that the weights were fitted on.
+TEXTS is as for `synthetic_books.py`. These books have other seeds than those that the weights were fitted on.
 """
 
 import argparse
@@ -35,7 +35,7 @@ def as_line_boxes(page: Page, texts: list[str]) -> Page:
 
 
 def damaged(pages: list[Page], random: np.random.Generator) -> tuple[list[Page], dict]:
-    """A third of the lines lose a letter and a third gain one. Faults map a row to its kind and its line's true text."""
+    """A third of the lines lose a letter and a third gain one. Each fault is a kind, the true line and a place."""
     letters = [char for page in pages for char in page.text if is_letter(char)]
     reading, faults, row = [], {}, 0
     for page in pages:

@@ -10,6 +10,7 @@ import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from homoglyph.books.evidence import Belief, Evidence, Witnesses
 from homoglyph.books.gathering import gather
 from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.readers import reading_from
-from homoglyph.books.spots import code_of
+from homoglyph.books.spots import are_letters, code_of, is_letter
 from homoglyph.books.survey import Survey, survey
 from homoglyph.books.weighing import (
     ROUNDS,
@@ -38,7 +39,7 @@ from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table
 from homoglyph.glyphs.space import load_space
 from homoglyph.scoring.corrections import score_flags
-from homoglyph.text.scripts import code_points, level
+from homoglyph.text.scripts import code_points, level, tiers
 from homoglyph.text.variants import are_variants
 
 HIDDEN = (48, 24)
@@ -81,18 +82,36 @@ def read_better(ledger: Ledger, truth: np.ndarray, random: np.random.Generator) 
 def carved_alike(ledger: Ledger, truth: np.ndarray, space, random: np.random.Generator) -> tuple[Ledger, np.ndarray]:
     """Carvers cut some characters in the shape of another, and an engine mostly tells them apart by their context."""
     text, truth, confidence = ledger.text.copy(), truth.copy(), ledger.confidence.copy()
-    common = code_points(level("zht", 1))
-    prototypes = space.vectors(common)
     for shape in (char for char in sorted(set(truth)) if char in level("zht", 1) and random.random() < CARVED_ALIKE):
-        likeness = prototypes @ space.vectors(code_points(shape))[0]
-        meant = chr(common[np.argsort(-likeness)[random.integers(1, 3)]])
-        share = random.choice([0.3, 1.0])
+        meant, share = look_alike(shape, 2, space, random), random.choice([0.3, 1.0])
         after = {char for char in sorted(set(truth)) if random.random() < share}
         for place in np.flatnonzero((truth == shape) & (text == shape)):
             if truth[place - 1] in after:
                 truth[place], text[place] = meant, meant if random.random() < 0.85 else shape
                 confidence[place] *= random.beta(6, 0.6) if text[place] == meant else random.beta(4, 1.2)
     return replace(ledger, text=text, confidence=confidence), truth
+
+
+def misread_throughout(ledger: Ledger, share: float, space, random: np.random.Generator) -> Ledger:
+    """An engine that lacks a character writes the same look-alike for it every time, and is fairly sure."""
+    text, confidence = ledger.text.copy(), ledger.confidence.copy()
+    for char in (char for char in sorted(set(text)) if is_letter(char) and random.random() < share):
+        places = np.flatnonzero(ledger.text == char)
+        text[places] = look_alike(char, 8, space, random)
+        confidence[places] *= random.beta(4, 1, len(places)) ** random.random()
+    return replace(ledger, text=text, confidence=confidence)
+
+
+def look_alike(char: str, among: int, space, random: np.random.Generator) -> str:
+    codes, prototypes = common_letters(space)
+    ranked = codes[np.argsort(-prototypes @ space.vectors(code_points(char))[0])[: among + 1]]
+    return chr(random.choice(ranked[ranked != ord(char[0])]))
+
+
+@cache
+def common_letters(space) -> tuple[np.ndarray, np.ndarray]:
+    codes = space.codes[(tiers(space.codes) == 0) & are_letters(space.codes)]
+    return codes, space.vectors(codes)
 
 
 def hallucinated(ledger: Ledger, random: np.random.Generator) -> Ledger:
@@ -119,7 +138,7 @@ def with_confidences(ledger: Ledger, given_by: str) -> Ledger:
 def cases(ledger: Ledger, truth: np.ndarray, space, random: np.random.Generator) -> Iterator[Case]:
     """The book, and excerpts of it."""
     by_line = len(np.unique(ledger.confidence)) < len(ledger) / 8
-    is_carved = (ledger.state == State.MARK).mean() < 0.02
+    is_carved = (ledger.state == State.MARK).mean() < 0.02  # only the printed books have punctuation
     kinds = ["line", "none"] if by_line else ["glyph", "line", "glyph", "none"]
     for number, length in enumerate([len(ledger)] * 2 + [len(ledger) // 4, 1000, 300, 300, 100, 30]):
         entries = np.arange(length) + random.integers(len(ledger) - length + 1)
@@ -127,6 +146,7 @@ def cases(ledger: Ledger, truth: np.ndarray, space, random: np.random.Generator)
         part, meant = whole.take(entries), truth[entries]
         if is_carved:
             part, meant = carved_alike(part, meant, space, random)
+        part = misread_throughout(part, 0.003 if is_carved else random.choice([0, 0.01, 0.02]), space, random)
         part = with_confidences(hallucinated(part, random), random.choice(kinds) if number else kinds[0])
         if (glyphs := part.state == State.GLYPH).any():
             yield Case(
@@ -211,9 +231,8 @@ def report(made: list[Case], odds: list[Odds], beliefs: list[Belief]) -> None:
         )
         columns.append([column[case.judged] for column in found])
     suspicion, probability, wrong, fits = (np.concatenate(column) for column in zip(*columns, strict=True))
-    print(
-        f"{len(wrong):,} glyphs, {wrong.sum():,} wrong, average precision {score_flags(suspicion, wrong).average_precision:.3f}"
-    )
+    precision = score_flags(suspicion, wrong).average_precision
+    print(f"{wrong.sum():,} of {len(wrong):,} wrong; average precision {precision:.3f}")
     for threshold in (0.7, 0.8, 0.85, 0.9, 0.95):
         changed = (suspicion >= threshold) & (probability > 0.5)
         print(f"  from {threshold}: fixes {(changed & wrong & fits).sum():,}, breaks {(changed & ~wrong).sum():,}")

@@ -75,6 +75,9 @@ BOOKS = (
     Printed(3_000, "ja", "Noto Sans CJK JP", "photocopy", False, "tesseract"),
     Printed(4_000, "ko", "NanumMyeongjo", "photocopy", False, "tesseract"),
     Printed(3_000, "ko", "UnDotum", "scan", False, "tesseract"),
+    Printed(4_000, "zht", "Noto Sans CJK TC", "scan", True),
+    Printed(3_000, "zht", "TW-Kai", "scan", True),
+    Printed(3_000, "zhs", "Noto Serif CJK SC", "clean", False),
 )
 
 

@@ -12,18 +12,18 @@ from itertools import accumulate, groupby
 import numpy as np
 
 from homoglyph.books.lattice import NONE, best_path
-from homoglyph.books.sheets import Sheet, hull
-from homoglyph.books.spots import Eye, Spot, Vectors, characters, is_blank, is_letter
-from homoglyph.books.strips import Pieces, Scores, Strip, advance, chop, tightened
+from homoglyph.books.sheets import Sheet, hull, within
+from homoglyph.books.spots import Eye, Spot, characters, is_blank, is_letter
+from homoglyph.books.strips import Pieces, Scores, Strip, advance, chop, is_small, tightened
 from homoglyph.pages import Box
 
 LONGEST_RUN = 400  # characters in one box; more is no line of text
 _PER_COSINE = 14.0  # the score of one unit of cosine, against the geometry's log-odds
-_MISREAD = 0.2  # the cosine that a piece forfeits for being some other character than the one read
-_UNREAD_COST = 3.5
+_MISREAD = 0.13  # the cosine that a piece forfeits for being some other character than the one read
+_UNREAD_COST = 3.0
 _INVENTED_COST = 5.0
-_INVENTED_MARK_COST = 2.0  # a faint stop is often lost with the paper's grain
-_IMPLAUSIBLE = -7.0
+_INVENTED_MARK_COST = 3.5  # a faint stop is often lost with the paper's grain
+_MOST_REGRET = 3.5
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ def first_cut(sheet: Sheet, rows: Sequence[Row], vertical: bool) -> list[Run]:
     runs = []
     for group, strip, pitch in zip(groups, strips, _pitches(strips, advances, sheet.size), strict=True):
         spots = [_spots_of(row) for row in group]
-        if _boxes_drift(group, strip, sheet):
+        if _boxes_drift(group, strip, sheet, pitch):
             cut = cut_by_shape([spot for in_row in spots for spot in in_row], strip, sheet, pitch)
         else:
             cut = [
@@ -68,24 +68,29 @@ def first_cut(sheet: Sheet, rows: Sequence[Row], vertical: bool) -> list[Run]:
 
 def realign(run: Run, sheet: Sheet, eye: Eye, level: float) -> None:
     """Align again each stretch that looks wrongly cut. `level` is the page's usual cosine for a well-cut glyph."""
-    for start, end in reversed(_doubtful(run.spots, level)):
+    if run.strip.thickness > 1.7 * sheet.size and all(spot.own < level - 0.25 for spot in run.spots):
+        # One box over several lines, or over a picture. Whatever glyphs are in it are left to be found as strays.
+        run.spots = [Spot(spot.text, spot.row, spot.offset) for spot in run.spots if spot.text]
+        return
+    for start, end in reversed(_doubtful(run, sheet, level)):
         old = run.spots[start:end]
         new = _aligned(old, chop(_between(run, start, end), sheet, run.pitch), sheet, eye, level)
         # The reader's own boxes stand unless the text clearly fits others better.
         if not all(spot.as_given for spot in old) or _fit(new) > _fit(old) + 0.25 + 0.05 * len(old):
             run.spots[start:end] = new
-    for start, end in reversed(_doubtful(run.spots, level)):
+    for start, end in reversed(_doubtful(run, sheet, level)):
         old, strip = run.spots[start:end], _between(run, start, end)
         read = sum(is_letter(spot.text) for spot in old)
-        if read >= 2 and read > 1.25 * (strip.end - strip.start) / run.pitch:
-            new = _aligned(old, _as_double_column(strip, sheet, read), sheet, eye, level)
+        crowded = read >= 2 and read > 1.25 * (strip.end - strip.start) / run.pitch
+        if crowded and (halves := _as_double_column(strip, sheet, read)):
+            new = _aligned(old, halves, sheet, eye, level)
             if _fit(new) > _fit(old) + 0.15 * read:
                 run.spots[start:end] = new
 
 
 def laid_out(spots: Sequence[Spot], pieces: Pieces, laid: Scores, unread: Scores) -> Iterator[tuple[Spot, int]]:
     """New spots along the best path, each with its segment or NONE. Unread ones take the place of the next read."""
-    invented = np.array([-_INVENTED_COST if is_letter(spot.text) else -_INVENTED_MARK_COST for spot in spots])
+    invented = np.array([-_INVENTED_MARK_COST if is_small(spot.text) else -_INVENTED_COST for spot in spots])
     _, steps = best_path(pieces.first, pieces.after, np.ascontiguousarray(laid), unread, pieces.dirt, invented)
     for segment, char in steps.tolist():
         box = None if segment == NONE else Box(*pieces.boxes[segment].tolist())
@@ -129,7 +134,8 @@ def _pitches(strips: Sequence[Strip], advances: Sequence[float], size: float) ->
     counts = np.maximum(advances, 0.5)
     own = np.array([strip.end - strip.start for strip in strips]) / counts
     thickness = np.array([max(strip.thickness, 2) for strip in strips], np.float64)
-    weights = np.where(counts >= 5, counts, 0).astype(np.int64).clip(0, 30)
+    # A line that seems crowded may hold a double-column note, so it has little say.
+    weights = (np.minimum(counts, 30) * (counts >= 5) * np.where(own < 0.68 * thickness, 0.2, 1)).astype(np.int64)
     ratio = np.median([1.05] * 4 + np.repeat(np.clip(own / thickness, 0.55, 1.5), weights).tolist())
     usual = float(np.median(np.repeat(thickness, weights))) if weights.any() else min(thickness.max(), size)
     # A short run may hold only flat or narrow glyphs, which say nothing of its size.
@@ -139,12 +145,16 @@ def _pitches(strips: Sequence[Strip], advances: Sequence[float], size: float) ->
     return np.clip(own, (1 - slack) * expected, (1 + slack) * expected).clip(3).tolist()
 
 
-def _boxes_drift(rows: Sequence[Row], band: Strip, sheet: Sheet) -> bool:
-    """Whether the reader's boxes are guesses, as a CTC model's are: their edges cut through the ink."""
+def _boxes_drift(rows: Sequence[Row], band: Strip, sheet: Sheet, pitch: float) -> bool:
+    """Whether the reader's boxes are guesses, as a CTC model's are: they overlap, or cut through the ink."""
     profile = band.ink(sheet).sum(axis=1, dtype=np.int64)
     if len(rows) < 2 or not profile.any() or not all(row.text for row in rows):
         return False
     edges = np.array([Strip.of(row.box, band.vertical)[1:3] for row in rows]) - band.start
+    lengths = edges[:, 1] - edges[:, 0]
+    overlapping = edges[:-1, 1] - edges[1:, 0] > np.maximum(0.6 * np.minimum(lengths[:-1], lengths[1:]), 0.4 * pitch)
+    if overlapping.any() or (lengths > pitch * np.array([len(row.text) + 0.8 for row in rows])).any():
+        return True
     reach = max(round(band.thickness / 20), 1)
     around = np.clip(edges.reshape(-1, 1) + np.arange(-reach, reach), -1, len(profile))
     return bool(np.append(profile, 0)[around].min(axis=1).mean() > 0.35 * profile.mean())
@@ -173,7 +183,7 @@ def cut_by_shape(spots: Sequence[Spot], strip: Strip, sheet: Sheet, pitch: float
     return [spot for spot, _ in laid_out(spots, pieces, laid, pieces.as_letters() - _UNREAD_COST * bool(spots))]
 
 
-def _doubtful(spots: Sequence[Spot], level: float) -> list[tuple[int, int]]:
+def _doubtful(run: Run, sheet: Sheet, level: float) -> list[tuple[int, int]]:
     """The stretches between well-recognised characters that are more than one clean glyph misread."""
 
     def is_sure(spot: Spot) -> bool:
@@ -185,17 +195,24 @@ def _doubtful(spots: Sequence[Spot], level: float) -> list[tuple[int, int]]:
         if not spot.box or not spot.text:
             return True
         if not is_letter(spot.text):
-            return False
+            return spot.own < level - 0.28 and spot.best > level - 0.1 and not is_small(spot.text)
         return spot.own < level - 0.28 and (not alone or (spot.best < level - 0.15 and not spot.as_given))
 
     stretches, start = [], 0
-    for sure, members in groupby(spots, is_sure):
+    for sure, members in groupby(run.spots, is_sure):
         stretch = list(members)
-        amiss = sum(is_amiss(spot, len(stretch) == 1) for spot in stretch)
-        if not sure and amiss > all(spot.as_given for spot in stretch) and len(stretch) <= LONGEST_RUN:
-            stretches.append((start, start + len(stretch)))
-        start += len(stretch)
+        end, given = start + len(stretch), all(spot.as_given for spot in stretch)
+        if not sure and len(stretch) <= LONGEST_RUN:
+            amiss = sum(is_amiss(spot, len(stretch) == 1) for spot in stretch)
+            if amiss > given or (not given and _ink_passed_over(run, start, end, sheet) > 0.05 * run.pitch**2):
+                stretches.append((start, end))
+        start = end
     return stretches
+
+
+def _ink_passed_over(run: Run, start: int, end: int, sheet: Sheet) -> int:
+    taken = sum(int(within(sheet.ink, spot.box).sum()) for spot in run.spots[start:end] if spot.box)
+    return int(_between(run, start, end).ink(sheet).sum()) - taken
 
 
 def _between(run: Run, start: int, end: int) -> Strip:
@@ -208,11 +225,13 @@ def _between(run: Run, start: int, end: int) -> Strip:
     return strip
 
 
-def _as_double_column(strip: Strip, sheet: Sheet, count: int) -> Pieces:
-    """The two halves of a note in small characters, in the order that they are read."""
+def _as_double_column(strip: Strip, sheet: Sheet, count: int) -> Pieces | None:
+    """The two halves of a note in small characters, in the order that they are read, if the strip has two."""
     across = strip.ink(sheet).sum(axis=0, dtype=np.int64)
     third = len(across) // 3
-    middle = strip.near + third + (int(across[third : len(across) - third].argmin()) if third else 0)
+    if not third or across[third:-third].min() >= 0.5 * across.mean():
+        return None
+    middle = strip.near + third + int(across[third:-third].argmin())
     halves = [tightened(half, sheet) for half in (strip._replace(far=middle), strip._replace(near=middle))]
     pitch = max(sum(half.end - half.start for half in halves) / count, 3.0)
     first, second = (chop(half, sheet, pitch) for half in (halves[::-1] if strip.vertical else halves))
@@ -222,21 +241,24 @@ def _as_double_column(strip: Strip, sheet: Sheet, count: int) -> Pieces:
 def _aligned(old: Sequence[Spot], pieces: Pieces, sheet: Sheet, eye: Eye, level: float) -> list[Spot]:
     read = [spot for spot in old if spot.text]
     texts = [spot.text for spot in read]
-    pieces = pieces.only(pieces.suiting([*texts, "字"]).max(axis=1) > _IMPLAUSIBLE)
+    # Embedding is the cost here, so only pieces that some sensible cut of the whole stretch would make are looked at.
+    pieces = pieces.only(pieces.regret(pieces.suiting([*set(texts), "字"]).max(axis=1)) < _MOST_REGRET)
     vectors, best = eye.see(sheet, pieces.boxes)
     own = vectors @ eye.prototypes(read).T
     # Marks are turned in columns and lose their size in the encoder, so their likeness counts only in their favour.
-    floor = np.where([is_letter(text) for text in texts], best[:, None] - _MISREAD, level - 0.12)
-    laid = _PER_COSINE * (np.maximum(own, floor) - level) + 0.5 * pieces.suiting(texts)
+    misread = 0.3 * own + 0.7 * np.minimum(best[:, None], level) - _MISREAD
+    floor, suiting = np.where([is_letter(text) for text in texts], misread, level - 0.1), pieces.suiting(texts)
+    # Half a glyph is often a character too, so a piece that is not the one read must at least be of the right size.
+    laid = np.maximum(_PER_COSINE * (own - level) + 0.4 * suiting, _PER_COSINE * (floor - level) + suiting)
     unread = _PER_COSINE * np.minimum(best - level, 0) + 0.5 * pieces.as_letters() - _UNREAD_COST
-    return [_seen(spot, vectors, best, segment, eye) for spot, segment in laid_out(read, pieces, laid, unread)]
-
-
-def _seen(spot: Spot, vectors: Vectors, best: Vectors, segment: int, eye: Eye) -> Spot:
-    if segment == NONE:
-        return spot
-    own = float(vectors[segment] @ eye.prototypes([spot])[0])
-    return replace(spot, vector=vectors[segment], own=own, best=float(best[segment]))
+    columns = {(spot.row, spot.offset): column for column, spot in enumerate(read)}
+    spots = []
+    for spot, segment in laid_out(read, pieces, laid, unread):
+        if segment != NONE:
+            spot.vector, spot.best = vectors[segment], float(best[segment])
+            spot.own = float(own[segment, columns[spot.row, spot.offset]]) if spot.text else 0.0
+        spots.append(spot)
+    return spots
 
 
 def _fit(spots: Sequence[Spot]) -> float:

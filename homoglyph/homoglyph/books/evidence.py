@@ -59,7 +59,9 @@ class Witnesses:
         sample = np.arange(0, len(labels), len(labels) // 3000 + 1)
         found = self._distances(sample, labels[sample, None], self._points[sample])[:, :, 0]
         self._usual = (np.log(found + 1e-6) @ weights[sample] / (weights[sample].sum() + 1)).astype(np.float32)
-        self._soundness = np.float32(((weights * (labels == book.read)).sum() + 8) / ((book.read != UNREAD).sum() + 10))
+        soundness = np.float32(((weights * (labels == book.read)).sum() + 8) / ((book.read != UNREAD).sum() + 10))
+        # Type keeps close to the fonts and a carver's hand does not, so a departure from them means more in print.
+        self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78)
 
     def testify(self) -> Iterator[Evidence]:
         """The evidence for all glyphs, block by block."""
@@ -101,7 +103,9 @@ class Witnesses:
         cosine = (prototypes @ book.vectors[glyphs, :, None])[:, :, 0]
 
         family = book.family[candidates]
-        votes = (book.family[labels[near]][:, None, :] == family[:, :, None]) * (affinity * weights[near])[:, None, :]
+        backing = book.family[labels[near]][:, None, :] == family[:, :, None]
+        votes = backing * (affinity * weights[near])[:, None, :]
+        behind = np.minimum(book.graph.cosines[glyphs, :1] - book.graph.cosines[glyphs], np.float32(0.3))
         heard = affinity.sum(axis=1)
         size = len(book.alphabet)
         keys = read.astype(np.int64) * size
@@ -125,6 +129,7 @@ class Witnesses:
             *(part / 2 for part in context),
             votes.sum(axis=2) / (heard[:, None] + 0.5),
             votes.max(axis=2),
+            8 * np.where(backing, behind[:, None, :], np.float32(0.3)).min(axis=2),
             2 * (prototypes @ prototypes[:, 0, :, None])[:, :, 0],
             np.log1p(confused) / 2,
             np.log((confused + 0.1) / (others + 1)) / 3,
@@ -141,7 +146,7 @@ class Witnesses:
             np.log1p(heard),
             same_reading.sum(axis=1) / (heard + 0.5),
             2 * (affinity * self._unsure[near]).sum(axis=1) / (heard + 0.5),
-            np.full(len(glyphs), 4 * (self._soundness - 0.8)),
+            *(np.full(len(glyphs), figure) for figure in self._about_book),
         ]
         return Evidence(
             candidates, real, np.stack(for_candidate, 2, dtype=np.float32), np.stack(about_glyph, 1, dtype=np.float32)

@@ -18,9 +18,9 @@ from homoglyph.formats.page_images import PageImage
 from homoglyph.formats.reading_order import is_vertical, reading_order
 from homoglyph.pages import Box, Glyph, Line, Page
 
-# Shares of a page's letters that the encoder recognises at the first cut.
+# Shares of a page's letters that the encoder recognises.
 _PLAINLY_UPRIGHT = 0.3
-_SAME_PAGE = 0.12
+_SAME_PAGE = 0.15
 _FEWEST_TO_DISOWN = 12  # letters
 
 
@@ -55,13 +55,14 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
         pixels = np.asarray(image.load())
         if not any(not glyph.text.isspace() for line in page.lines for glyph in line.glyphs):
             return Placed(_ledger(page, [], None, 0.0, eye))  # the reader saw a blank page, which is no fault
-        attempt = _upright(page, pixels, eye)
+        _, sheet, runs, vertical, outside = _upright(page, pixels, eye)
+        level = float(np.quantile([spot.best for run in runs for spot in run.spots if spot.box] or [0], 0.6))
+        for run in runs:
+            realign(run, sheet, eye, level)
+        if sum(map(is_letter, page.text)) >= _FEWEST_TO_DISOWN and _recognised(runs) < _SAME_PAGE:
+            raise HomoglyphError("hardly any of its reading is in its boxes. Is it another page, or another scale?")
     except HomoglyphError as error:
         return Placed(_ledger(page, [], None, 0.0, eye), problems=(Problem(page.name, str(error)),))
-    _, sheet, runs, vertical, outside = attempt
-    level = float(np.quantile([spot.best for run in runs for spot in run.spots if spot.box] or [0], 0.6))
-    for run in runs:
-        realign(run, sheet, eye, level)
     if strays:
         add_strays(runs, sheet, eye, level, vertical)
     width, height = sheet.frame.size
@@ -85,10 +86,7 @@ def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:
         raise HomoglyphError(f"its boxes lie outside the image ({image.shape[1]} x {image.shape[0]}).{size}")
     if sum(map(is_letter, page.text)) < _FEWEST_TO_DISOWN:
         return attempts[0]
-    best = max(attempts, key=lambda attempt: attempt.recognised)
-    if best.recognised < _SAME_PAGE:
-        raise HomoglyphError("hardly any of its reading is in its boxes. Is it another page, or another scale?")
-    return best
+    return max(attempts, key=lambda attempt: attempt.recognised)
 
 
 def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None:
@@ -111,11 +109,13 @@ def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None
         by_line.setdefault(row.line, []).append(Glyph(row.text, row.box))
     vertical = is_vertical(Line("", tuple(glyphs)) for glyphs in by_line.values())
     runs = first_cut(sheet, rows, vertical)
-    spots = [spot for run in runs for spot in run.spots]
-    eye.look(sheet, spots)
-    # A flat or square glyph is itself in several poses, so this is a share, not a proof.
-    letters = [spot.own > max(spot.best - 0.12, 0.3) for spot in spots if is_letter(spot.text)]
-    return _Attempt(float(np.mean(letters or [1])), sheet, runs, vertical, outside)
+    eye.look(sheet, [spot for run in runs for spot in run.spots])
+    return _Attempt(_recognised(runs), sheet, runs, vertical, outside)
+
+
+def _recognised(runs: Sequence[Run]) -> float:
+    letters = [spot for run in runs for spot in run.spots if is_letter(spot.text)]
+    return float(np.mean([spot.own > max(spot.best - 0.12, 0.3) for spot in letters] or [1]))
 
 
 def _boxes(boxes: Sequence[Box]) -> Boxes:
@@ -178,7 +178,8 @@ def _placed_entries(page: Page, runs: Sequence[Run], sheet: Sheet, level: float)
 
 def _state(run: Run, i: int, sheet: Sheet, level: float) -> State:
     spot = run.spots[i]
-    if spot.vector is not None and spot.vector.any():
+    is_grain = spot.own < level - 0.25 and sheet.inked_sides(spot.box)[1] < 0.15 * run.pitch
+    if spot.vector is not None and spot.vector.any() and not is_grain:
         if not spot.text or is_letter(spot.text):
             return State.GLYPH
         short, long = sheet.inked_sides(spot.box)

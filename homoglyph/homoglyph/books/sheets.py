@@ -95,8 +95,8 @@ def hull(boxes: Boxes) -> Box:
 
 
 def within(pixels: Pixels, box: Sequence[int]) -> Pixels:
-    x0, y0, x1, y1 = (max(edge, 0) for edge in box)
-    return pixels[y0:y1, x0:x1]
+    x0, y0, x1, y1 = box
+    return pixels[max(y0, 0) : max(y1, 0), max(x0, 0) : max(x1, 0)]
 
 
 def _mapped(boxes: Boxes, matrix: NDArray[np.float64]) -> Boxes:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from unicodedata import category, east_asian_width, normalize
+from unicodedata import category, normalize
 
 import numpy as np
 import regex
@@ -17,7 +17,22 @@ from homoglyph.text.scripts import tiers
 
 NO_ROW = -1
 Vectors = NDArray[np.float32]
-_LETTER = regex.compile(r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]")
+# Where runs of kana, Han and Hangul begin and end.
+_LETTER_EDGES: tuple[int, ...] = (
+    0x3005,
+    0x3008,
+    0x3041,
+    0x3097,
+    0x309D,
+    0x309F,
+    0x30A1,
+    0x30FB,
+    0x30FD,
+    0x30FF,
+    0x3400,
+    0x4DC0,
+)
+_LETTER_EDGES += (0x4E00, 0xA000, 0xAC00, 0xD7A4, 0xF900, 0xFB00, 0x20000, 0x40000)
 
 
 @dataclass(slots=True, eq=False)
@@ -25,7 +40,7 @@ class Spot:
     """A character that was read, or with empty `text` a glyph that was not.
 
     `offset` counts code points into the text of the page's `row`. `box` is on the sheet, and None where no ink was
-    found. `own` is the cosine of the ink with the character read, and `best` with whichever character suits it best.
+    found. `own` is the cosine of the ink with the character read, and `best` with whichever letter suits it best.
     """
 
     text: str
@@ -51,8 +66,12 @@ def code_of(char: str) -> int:
 
 @cache
 def is_letter(char: str) -> bool:
-    """Whether it fills a square. The rest (punctuation, digits, Latin) are marks, told apart by size and place."""
-    return bool(_LETTER.match(char)) and east_asian_width(chr(code_of(char))) == "W"
+    return bool(are_letters(np.array(code_of(char))))
+
+
+def are_letters(codes: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Which fill a square. The rest (punctuation, digits, Latin) are marks, told apart by size and place."""
+    return np.searchsorted(_LETTER_EDGES, codes, "right") % 2 == 1
 
 
 @cache
@@ -62,7 +81,7 @@ def is_blank(char: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Eye:
-    """The encoder, with the font prototypes of the common characters and of all those read in the book."""
+    """The encoder, with the font prototypes of the common letters and of all those read in the book."""
 
     space: GlyphSpace
     known: Vectors
@@ -70,7 +89,8 @@ class Eye:
     @classmethod
     def for_texts(cls, space: GlyphSpace, texts: Iterable[str]) -> "Eye":
         read = np.array([ord(char) for char in set().union(*texts)], np.int32)
-        return cls(space, space.vectors(np.union1d(space.codes[tiers(space.codes) == 0], read)))
+        codes = np.union1d(space.codes[tiers(space.codes) == 0], read)
+        return cls(space, space.vectors(codes[are_letters(codes)]))
 
     def see(self, sheet: Sheet, boxes: NDArray[np.int64]) -> tuple[Vectors, Vectors]:
         """Each box's vector, zero where it is blank, and its cosine with the known character most like it."""

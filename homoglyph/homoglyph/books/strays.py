@@ -36,7 +36,7 @@ def add_strays(runs: list[Run], sheet: Sheet, eye: Eye, level: float, vertical: 
 def _leftover(runs: Sequence[Run], sheet: Sheet) -> Sheet:
     ink, pad = sheet.ink.copy(), max(round(sheet.size / 12), 1)
     for run in runs:
-        for x0, y0, x1, y1 in [spot.box for spot in run.spots if spot.box] or [run.strip.box]:
+        for x0, y0, x1, y1 in [spot.box for spot in run.spots if spot.box] if run.spots else [run.strip.box]:
             within(ink, (x0 - pad, y0 - pad, x1 + pad, y1 + pad))[:] = 0
     return replace(sheet, ink=ink)
 
@@ -73,7 +73,11 @@ def _continued(runs: Sequence[Run], stray: Strip) -> Run | None:
     for run in runs:
         strip = run.strip
         in_track = strip.vertical == stray.vertical and abs((strip.near + strip.far) / 2 - middle) < strip.thickness / 3
-        if in_track and run.spots and stray.start - strip.end < run.pitch > strip.start - stray.end:
+        if (
+            in_track
+            and any(spot.box for spot in run.spots)
+            and stray.start - strip.end < run.pitch > strip.start - stray.end
+        ):
             return run
     return None
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 from unicodedata import category
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,7 +20,7 @@ Scores = NDArray[np.float64]
 _LONGEST_GLYPH = 1.45
 _CELL_SPREAD = 0.17
 _CUT_COST = 6.0  # for cutting through ink as wide as the line
-_DIRT_COST = 30.0  # for passing a square of solid ink; a glyph holds about a quarter of one
+_DIRT_COST = 42.0  # for passing a square of solid ink; a glyph holds about a quarter of one
 
 
 class Strip(NamedTuple):
@@ -33,7 +34,7 @@ class Strip(NamedTuple):
 
     @classmethod
     def of(cls, box: Sequence[int], vertical: bool) -> "Strip":
-        x0, y0, x1, y1 = (max(edge, 0) for edge in box)
+        x0, y0, x1, y1 = box if min(box) >= 0 else (max(edge, 0) for edge in box)
         return cls(vertical, y0, y1, x0, x1) if vertical else cls(vertical, x0, x1, y0, y1)
 
     @property
@@ -83,21 +84,47 @@ class Pieces:
         """How well each segment's length suits a full-width character."""
         return -0.5 * np.square((self.cell - 1) / _CELL_SPREAD) - self.cut_cost
 
+    def regret(self, scores: Scores) -> Scores:
+        """How far the best way through each segment falls short of the best way of all, under these `scores`."""
+        atoms = len(self.dirt)
+        ahead = _best_to_each(self.first, self.after, scores, self.dirt)
+        behind = _best_to_each(atoms - self.after, atoms - self.first, scores, self.dirt[::-1])[::-1]
+        return ahead[-1] - ahead[self.first] - scores - behind[self.after]
+
     def suiting(self, texts: Sequence[str]) -> Scores:
-        """Segments by characters: how well each length suits each."""
-        longest = np.array([_longest_mark(text) for text in texts])
-        as_marks = -0.5 * np.square(np.maximum(self.extent[:, None] - longest, 0) / 0.1) - 0.5
-        return np.where(longest == 0, self.as_letters()[:, None], as_marks - 0.5 * self.cut_cost[:, None])
+        """Segments by characters: how well each segment's size suits each."""
+        longest, heaviest = np.array([_mark_size(text) for text in texts]).reshape(-1, 2).T
+        before = np.concatenate([[0], np.cumsum(self.dirt)])
+        mass = (before[self.first] - before[self.after])[:, None] / _DIRT_COST
+        too_long = np.maximum(self.extent[:, None] - longest, 0) / 0.1
+        too_heavy = np.maximum(mass - heaviest, 0) / 0.025
+        as_marks = -0.5 * (np.square(too_long) + np.square(too_heavy).clip(0, 25)) - 0.5 - self.cut_cost[:, None]
+        return np.where(longest == 0, self.as_letters()[:, None], as_marks)
+
+
+def _best_to_each(first: NDArray[np.int64], after: NDArray[np.int64], scores: Scores, dirt: Scores) -> Scores:
+    best = [0.0] + [-np.inf] * len(dirt)
+    passed = ((atom, atom + 1, score) for atom, score in enumerate(dirt.tolist()))
+    for start, end, score in sorted([*zip(first.tolist(), after.tolist(), scores.tolist(), strict=True), *passed]):
+        best[end] = max(best[end], best[start] + score)
+    return np.array(best)
+
+
+def is_small(char: str) -> bool:
+    """Whether it is punctuation of so little ink that a poor scan may lose it."""
+    return 0 < _mark_size(char)[0] < 0.5
 
 
 @cache
-def _longest_mark(char: str) -> float:
-    """The most ink that a mark has along its line; 0 for a full-width letter."""
+def _mark_size(char: str) -> tuple[float, float]:
+    """The most ink that a mark has: its length along the line, and its area. Zeros for what fills a whole cell."""
     if is_letter(char) or char in "ー―—…～〜":
-        return 0.0
-    if category(char[0]) in ("Ps", "Pe", "Pi", "Pf") or char in "、。，．,.・·'`":
-        return 0.45
-    return 0.8 if char.isascii() else 1.0
+        return 0.0, 0.0
+    if char in "、。，．,.・·'`":
+        return 0.45, 0.07
+    if category(char[0]) in ("Ps", "Pe", "Pi", "Pf"):
+        return 0.45, 0.13
+    return (0.85, 0.25) if char.isascii() else (1.0, 0.13 if char in "：；！？" else 0.4)
 
 
 @cache
@@ -105,7 +132,7 @@ def advance(char: str) -> float:
     """The room that a character takes in its line, in pitches."""
     if is_blank(char):
         return 1.0 if char == "\u3000" else 0.3
-    return 0.55 if char.isascii() or "｡" <= char <= "ﾟ" else 1.0 if _longest_mark(char) != 0.45 else 0.8
+    return 0.55 if char.isascii() or "｡" <= char <= "ﾟ" else 0.8 if is_small(char) else 1.0
 
 
 def tightened(strip: Strip, sheet: Sheet) -> Strip:
@@ -165,7 +192,7 @@ def _waists(profile: NDArray[np.int64], pitch: float) -> NDArray[np.intp]:
     if len(profile) <= 2 * reach:
         return np.empty(0, np.intp)
     # A broad average breaks the ties along a bare stem in favour of its middle.
-    broad = np.convolve(np.pad(profile, reach), np.ones(2 * reach + 1), "valid") / (2 * reach + 1)
+    broad = np.convolve(profile, np.ones(2 * reach + 1), "same") / (2 * reach + 1)
     smooth = profile + 0.25 * broad + 1e-6 * np.arange(len(profile))
-    lowest = np.lib.stride_tricks.sliding_window_view(smooth, 2 * reach + 1).min(axis=1)
-    return np.flatnonzero(smooth[reach:-reach] == lowest) + reach
+    lowest = cv2.erode(smooth[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+    return np.flatnonzero((smooth == lowest)[reach:-reach]) + reach

@@ -10,31 +10,13 @@ from homoglyph.books.context import familiarity
 from homoglyph.books.graph import Graph, neighbour_graph
 from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.metric import Floats, Indices, adapt, sums_by
-from homoglyph.books.spots import code_of
+from homoglyph.books.spots import are_letters, code_of
 from homoglyph.glyphs.neighbours import answer_codes, nearest
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.text.scripts import from_code_points, tiers
 from homoglyph.text.variants import are_variants, fold
 
 UNREAD = 0  # the alphabet's first character, which stands for no reading
-# Where kana, Han and Hangul begin and end. A font's other shapes (box drawing, Yi) are never offered.
-_LETTER_EDGES = (
-    0x3005,
-    0x3008,
-    0x3041,
-    0x3097,
-    0x30A1,
-    0x30FB,
-    0x3400,
-    0x4DC0,
-    0x4E00,
-    0xA000,
-    0xAC00,
-    0xD7A4,
-    0xF900,
-    0xFB00,
-    0x20000,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +41,7 @@ class Survey:
     affinity: Floats  # of each neighbour in the graph: 1 for a twin, near 0 for a stranger
     trust: Floats
     from_fonts: Indices
+    usual_cosine: float  # between a glyph and the prototype of its reading
 
     def are_forms(self, first: Indices, second: Indices) -> NDArray[np.bool_]:
         """Element by element: the same character, or variant forms of one."""
@@ -81,10 +64,12 @@ def survey(ledger: Ledger, space: GlyphSpace) -> Survey:
     named, read = np.unique(codes[places], return_inverse=True)
     prototypes = space.vectors(named)
     affinity = _affinity(graph, read)
-    trust = _first_trust(vectors, read, prototypes, graph, affinity, confidence) * (codes[places] != UNREAD)
+    own = np.einsum("ij,ij->i", vectors, prototypes[read])
+    best = np.maximum(nearest(vectors, prototypes, 1)[0][:, 0], np.quantile(own, 0.25))
+    trust = _first_trust(best - own, read, graph, affinity, confidence) * (codes[places] != UNREAD)
 
     answers = answer_codes(space)
-    answers = answers[np.searchsorted(_LETTER_EDGES, answers, "right") % 2 == 1]
+    answers = answers[are_letters(answers)]
     used = np.zeros(0x110000, np.float32)
     np.maximum.at(used, codes[places], trust)
     prior = np.full(0x110000, -11, np.float32)
@@ -109,6 +94,7 @@ def survey(ledger: Ledger, space: GlyphSpace) -> Survey:
         affinity=affinity,
         trust=trust,
         from_fonts=np.searchsorted(alphabet, from_fonts).astype(np.int32),
+        usual_cosine=float((trust @ own + 1.6) / (trust.sum() + 2)),
     )
 
 
@@ -120,11 +106,10 @@ def _affinity(graph: Graph, read: NDArray[np.intp]) -> Floats:
 
 
 def _first_trust(
-    vectors: Floats, read: NDArray[np.intp], prototypes: Floats, graph: Graph, affinity: Floats, confidence: Floats
+    shortfall: Floats, read: NDArray[np.intp], graph: Graph, affinity: Floats, confidence: Floats
 ) -> Floats:
-    own = np.einsum("ij,ij->i", vectors, prototypes[read])
-    best = np.maximum(nearest(vectors, prototypes, 1)[0][:, 0], np.quantile(own, 0.25))
-    by_font = 1 / (1 + np.exp((best - own - 0.12) / 0.04))
+    """`shortfall` is how much less each glyph is like its reading's prototype than it might be."""
+    by_font = 1 / (1 + np.exp((shortfall - 0.12) / 0.04))
     agreeing = (affinity * (read[graph.indices] == read[:, None])).sum(axis=1)
     by_neighbours = (agreeing + by_font) / (affinity.sum(axis=1) + 1)
     return ((by_font + by_neighbours) / 2 * (0.25 + 0.75 * np.nan_to_num(confidence, nan=0.9))).astype(np.float32)
@@ -139,7 +124,7 @@ def _from_fonts(
     prior: Floats,
     space: GlyphSpace,
 ) -> NDArray[np.int32]:
-    """Code points, four in ordinary use and one rare. Trusted glyphs share one search, for the centre of their class."""
+    """Code points, four in ordinary use and one rare. Trusted glyphs share the search for their class's centre."""
     metric, _ = adapt(vectors, read, trust, prototypes)
     weights = trust + np.float32(1e-3)
     centres = sums_by(read, weights, vectors, len(prototypes)) / np.bincount(read, weights)[:, None].astype(np.float32)

@@ -9,12 +9,15 @@ from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.metric import Floats, Indices
 from homoglyph.books.survey import UNREAD, Survey
 from homoglyph.books.weighing import Odds, chance_of
+from homoglyph.text.scripts import code_points
 
 KINDS = ("ok", "misreading", "hallucination", "unread", "convention")
 FLAGGED = 0.5  # the suspicion from which an entry's kind is not "ok"
 # A correction is made when the reading is this surely wrong, and its replacement likelier than not.
 _SURELY_WRONG = 0.9
 _UNRELATED = 0.3  # a cosine between prototypes; under it the reading is no look-alike of the ink
+_LEAST_LIKENESS = 0.55  # of the book's usual cosine between a glyph and its prototype
+_SCRIPT_EDGES = (0x3041, 0x3100, 0x3100, 0xAC00, 0xAC00, 0xD7A4)  # numbered modulo 3: Han 0, kana 1, Hangul 2
 _SHOWN_CANDIDATES = 5
 
 Texts = NDArray[np.object_]
@@ -57,20 +60,22 @@ def decide(ledger: Ledger, book: Survey, odds: Odds) -> Verdicts:
     verdicts, glyphs = before_evidence(ledger), np.flatnonzero(ledger.state == State.GLYPH)
     chars = np.array(["", *map(chr, book.alphabet[1:].tolist())], object)
     unread = book.read == UNREAD
-    suspicion = 1 - chance_of(book, odds, book.read)
+    excused = _cut_alike(book, odds)
+    suspicion = np.maximum(1 - chance_of(book, odds, book.read) - excused, 0)
     rivals = odds.probabilities * ~book.are_forms(odds.candidates, book.read[:, None])
     ranked = np.argsort(-rivals, axis=1, kind="stable")[:, :_SHOWN_CANDIDATES]
     listed = np.take_along_axis(np.where(rivals > 0, odds.candidates, UNREAD), ranked, axis=1)
     suggestion = _as_the_reader_writes(book, odds, listed[:, 0])
     probability = chance_of(book, odds, suggestion) * (suggestion != UNREAD)
 
-    # Nobody has vouched that stray ink is text: it may be a note in the margin, or a page number left out on purpose.
+    # Stray ink may be a note in the margin, or a page number that was left out on purpose.
     stray = unread & ~(ledger.boxed[glyphs] | _between_read_glyphs(ledger)[glyphs])
     suspicion = np.where(unread, np.where(stray, 0.5, 0.9) + 0.1 * probability, suspicion)
-    safe = (suspicion >= _SURELY_WRONG) & (probability > 0.5)
+    safe = (suspicion >= _SURELY_WRONG) & (probability > 0.5) & _is_plausible(book, suggestion)
     likeness = np.einsum("ij,ij->i", book.prototypes[book.read], book.prototypes[suggestion])
     invented = (likeness < _UNRELATED) & (probability > 0.5)
-    kind = np.select([unread, suspicion < FLAGGED, invented], ["unread", "ok", "hallucination"], "misreading")
+    conditions = [unread, excused > 0.5, suspicion < FLAGGED, invented]
+    kind = np.select(conditions, ["unread", "convention", "ok", "hallucination"], "misreading")
 
     verdicts.suspicion[glyphs], verdicts.probability[glyphs], verdicts.kind[glyphs] = suspicion, probability, kind
     verdicts.suggestion[glyphs] = chars[suggestion]
@@ -95,6 +100,25 @@ def _as_the_reader_writes(book: Survey, odds: Odds, best: Indices) -> Indices:
     usual = uses[odds.candidates] + np.exp(book.familiarity[odds.candidates])
     merit = np.where(book.are_forms(odds.candidates, best[:, None]), usual + 0.02 * odds.probabilities, -1)
     return np.where(best == UNREAD, UNREAD, odds.candidates[np.arange(len(best)), merit.argmax(axis=1)])
+
+
+def _cut_alike(book: Survey, odds: Odds) -> Floats:
+    """The share of each glyph's doubt that comes from a carver's not telling 己, 已 and 巳 apart.
+
+    Many do not. The sign is that these three would be changed for one another often, and not now and then.
+    """
+    among = np.isin(book.alphabet, code_points("己已巳"))
+    doubt = (odds.probabilities * among[odds.candidates])[:, 1:].sum(axis=1) * among[book.read]
+    is_habit = (doubt > 0.5).sum() >= 5 + 0.05 * among[book.read].sum()
+    return doubt * is_habit
+
+
+def _is_plausible(book: Survey, suggestion: Indices) -> NDArray[np.bool_]:
+    """Whether the ink is at all like the suggestion, as a blot is not; and the book uses its script."""
+    likeness = np.einsum("ij,ij->i", book.vectors, book.prototypes[suggestion])
+    script = np.searchsorted(_SCRIPT_EDGES, book.alphabet, "right") % 3
+    in_use = np.bincount(script[book.read], book.trust, 3) > 0.002 * book.trust.sum()
+    return (likeness > _LEAST_LIKENESS * book.usual_cosine) & in_use[script[suggestion]]
 
 
 def _between_read_glyphs(ledger: Ledger) -> NDArray[np.bool_]:

@@ -61,7 +61,10 @@ def serialised(root: Any, *, html: bool) -> str:
         for element in root.iter("*"):
             if element.text is None and local_name(element) not in _HTML_VOID:
                 element.text = ""
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(root.getroottree(), encoding="unicode")}\n'
+    tree = root.getroottree()
+    doctype = tree.docinfo.doctype or None
+    tree.docinfo.clear()  # under XHTML's doctype, libxml2 adds attributes of its own
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(tree, encoding="unicode", doctype=doctype)}\n'
 
 
 def line_element(format: str, namespace: str | None, line: Line, id: str) -> Any:
