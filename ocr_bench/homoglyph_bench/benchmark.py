@@ -43,6 +43,7 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
         refuse_overwriting(output / name, inputs)
     clock = [time.perf_counter()]
     store, vectors = Store(output), load_space(options.model).digest
+    methods, method_notes = evaluation.usable_methods(recipe.methods)
     with _workers(options) as workers:
         versions = runner.try_engines(recipe, options.only, workers)
         plans = make_plans(recipe)
@@ -58,15 +59,15 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
     finished = [assignment.readings for assignment in assignments]
     manifest = store.describe(plans, finished)
     clock.append(time.perf_counter())
-    scripts = {plan.lang: _evaluate(plan, finished, store, recipe.methods, options) for plan in plans}
+    scripts = {plan.lang: _evaluate(plan, finished, store, methods, options) for plan in plans}
     clock.append(time.perf_counter())
     stages = zip(("preparing", "rendering", "reading", "linking"), clock, clock[1:], strict=False)
     results = {
         "version": RESULTS_VERSION,
-        "methods": list(recipe.methods),
+        "methods": methods,
         "vectors": vectors,
         "scripts": scripts,
-        "notes": notes + [note for plan in plans for note in _notes(plan, scripts[plan.lang])],
+        "notes": method_notes + notes + [note for plan in plans for note in _notes(plan, scripts[plan.lang])],
         "manifest": manifest,
         "seconds": {stage: round(end - start, 2) for stage, start, end in stages},
     }

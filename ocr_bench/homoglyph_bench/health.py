@@ -8,14 +8,19 @@ from importlib.metadata import version
 from homoglyph.cache import cache_folder
 from homoglyph.engines import DownloadNeeded, engine_names, load_engine
 from homoglyph.errors import HomoglyphError, require_extra
-from homoglyph.glyphs.fonts import Face, draws, find_faces
+from homoglyph.glyphs.fonts import Face, find_faces, load_font
 from homoglyph.text.scripts import LANGS, Lang
 from homoglyph_bench.workers import Workers, local_workers
 from homoglyph_synth.downloads import DOWNLOADS, cached_files
 
 Findings = Iterator[tuple[str, str]]
 _SAMPLES = {"zhs": "汉语银行", "zht": "臺灣銀行", "ja": "駅の銀行", "ko": "한국은행"}
-_EXTRAS = {"train": ("torch", "timm"), "datasets": ("datasets",), "dask": ("distributed",)}
+_EXTRAS = {
+    "train": ("torch", "timm"),
+    "strokes": ("fuzzychinese",),
+    "datasets": ("datasets",),
+    "dask": ("distributed",),
+}
 
 
 def check_all() -> Iterator[tuple[str, Findings]]:
@@ -66,17 +71,23 @@ def _load_offline(name: str, lang: Lang) -> None:
 
 
 def _fonts() -> Findings:
-    faces = find_faces()
-    for lang, sample in _SAMPLES.items():
-        families = [face.family for face in faces if _draws(face, sample)]
+    drawn = [(face.family, lang) for face in find_faces() for lang in _scripts_of(face)]
+    for lang in LANGS:
+        families = [family for family, script in drawn if script == lang]
         yield lang, f"{len(families)} faces in {len(set(families))} families"
 
 
-def _draws(face: Face, text: str) -> bool:
+def _scripts_of(face: Face) -> list[Lang]:
+    """By drawing samples, since parsing the character maps of hundreds of fonts takes ten seconds."""
+
+    def ink(char: str) -> bytes:
+        return bytes(load_font(face, 12).getmask(char)).strip(b"\0")
+
     try:
-        return draws(face, text)
-    except HomoglyphError:  # a damaged font
-        return False
+        missing = (b"", ink("\U0010ffff"))
+        return [lang for lang in LANGS if all(ink(char) not in missing for char in _SAMPLES[lang])]
+    except OSError:  # a damaged font, or one of bitmaps in other sizes
+        return []
 
 
 def _extras() -> Findings:

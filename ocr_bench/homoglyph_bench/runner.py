@@ -34,7 +34,7 @@ class Assignment(NamedTuple):
 
 
 def try_engines(recipe: Recipe, only: Collection[str], workers: Workers) -> Versions:
-    """Load each engine for each script, so that a missing one stops the run before it starts. Empty `only` means all."""
+    """Load each engine, or `only` some, for each script, so that a missing one stops the run before it starts."""
     versions = {}
     for label, reader in recipe.engines.items():
         if not reader.readings and (not only or label in only):

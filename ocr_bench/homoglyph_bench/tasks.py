@@ -100,7 +100,7 @@ def try_engine(choice: EngineChoice, vertical: bool) -> str:
 def read_pictures(choice: EngineChoice, version: str, pictures: Sequence[Picture]) -> list[Reading]:
     if _engine(choice).version != version and (found := try_engine(choice, False)) != version:
         raise HomoglyphError(f"The workers have different versions of {choice.name}: {version}, and {found}.")
-    readings = {}
+    readings: dict[int, Reading] = {}
     for vertical in (False, True):
         if chosen := [i for i, picture in enumerate(pictures) if picture.vertical == vertical]:
             read = _engine(choice).read_lines([Image.open(io.BytesIO(pictures[i].png)) for i in chosen], vertical)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-os.environ["HOMOGLYPH_OFFLINE"] = "1"
 NAMES = [first + second for first in "山川田中大小" for second in ("町", "村", "本市", "島区")]
 
 

@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from homoglyph.errors import HomoglyphError
 from homoglyph.formats.tables import write_table
 from homoglyph.linking.settings import METHODS
+from homoglyph_bench.evaluation import usable_methods
 from homoglyph_bench.recipe import load_recipe
 from homoglyph_synth.downloads import DOWNLOADS
 
@@ -23,7 +25,7 @@ def test_the_quick_recipe_runs_on_the_packaged_font_and_the_embedded_engine(run,
     assert "PP-OCRv6" in manifest["engines"]["rapidocr"]["version"]
     assert 0.03 < script["engines"]["rapidocr"]["cer"]["value"] < 0.4
     differing = script["linkage"][0]["differing"]
-    assert list(differing["methods"]) == list(METHODS)
+    assert list(differing["methods"]) == list(load_recipe("quick").methods)
     assert differing["methods"]["homoglyph"]["correct"] > max(differing["methods"]["levenshtein"]["correct"] - 1, 5)
     assert f"{differing['methods']['homoglyph']['top1']['value']:.3f}" in printed
 
@@ -91,6 +93,15 @@ def test_a_folder_of_text_files_is_a_reading_too(run, bench, recipe):
 def test_a_faulty_recipe_is_refused_before_any_work(run, recipe, change, message):
     assert message in run("bench", recipe(**change), "-o", "out", code=2).stderr
     assert not Path("out").exists()
+
+
+def test_a_method_that_is_not_installed_is_refused_if_named_and_otherwise_noted(monkeypatch):
+    monkeypatch.setattr("homoglyph.errors.find_spec", lambda module: None)
+    methods, (note,) = usable_methods(())
+    assert set(METHODS) - set(methods) == {"fuzzychinese-stroke"}
+    assert "[strokes]" in note
+    with pytest.raises(HomoglyphError, match="strokes"):
+        usable_methods(["fuzzychinese-stroke"])
 
 
 def test_the_larger_recipes_cover_four_scripts_from_sources_that_can_be_fetched():

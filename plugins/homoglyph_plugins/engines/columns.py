@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 # Against ink on the cut, which runs from 0 to 1: what it costs for a cell to be wholly the wrong height.
-_SHAPE_COST = 3.0
+_SHAPE_COST = 1.0
+_PITCH = 1.25  # from glyph to glyph, in widths of the ink
 
 
 def column_to_row(column: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -19,8 +20,9 @@ def column_to_row(column: NDArray[np.uint8]) -> NDArray[np.uint8]:
     # Specks in the margin must not widen the em.
     left, right = np.quantile(np.nonzero(ink)[1], [0.01, 0.99])
     em = max(right - left + 1, 0.6 * column.shape[1])
-    cuts = rows[0] + _cuts(ink[rows[0] : rows[-1] + 1].sum(axis=1) / em, 1.1 * em)
-    cells = [column[top:bottom] for top, bottom in pairwise(cuts)]
+    cuts = rows[0] + _cuts(ink[rows[0] : rows[-1] + 1].sum(axis=1) / em, _PITCH * em)
+    band = slice(max(0, round(left - em / 8)), round(right + 1 + em / 8))
+    cells = [column[top:bottom, band] for top, bottom in pairwise(cuts)]
     height, paper = max(column.shape[1], *map(len, cells)), int(np.median(column[ink == 0]))
     spare = [height - len(cell) for cell in cells]
     return np.hstack(

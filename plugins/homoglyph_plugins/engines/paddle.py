@@ -92,8 +92,8 @@ def _find_model(settings: Settings, kind: str) -> _Model:
         require_downloads(f"paddleocr's {name}")
         return _Model(name)
     for file in sorted([*settings.weights.glob("inference.yml"), *settings.weights.glob("*/inference.yml")]):
-        if name := _name_if_suited(file, kind, settings.lang):
-            return _Model(name, file.parent)
+        if suited := _name_if_suited(file, kind, settings.lang):
+            return _Model(suited, file.parent)
     job = "find lines" if kind == "det" else f"read {settings.lang or 'text'}"
     raise HomoglyphError(
         f"paddleocr cannot {job} with the models in {settings.weights}. Each is a folder with an inference.yml."
@@ -102,7 +102,7 @@ def _find_model(settings: Settings, kind: str) -> _Model:
 
 def _name_if_suited(file: Path, kind: str, lang: Lang | None) -> str | None:
     try:
-        config = yaml.safe_load(file.read_bytes())
+        config = yaml.load(file.read_bytes(), yaml.CSafeLoader)  # the alphabet alone has 18,000 lines
         name = config["Global"]["model_name"]
         if name.endswith(kind) and (kind == "det" or knows_script(config["PostProcess"]["character_dict"], lang)):
             return name
