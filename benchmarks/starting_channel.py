@@ -19,7 +19,7 @@ from homoglyph.engines import load_engine
 from homoglyph.glyphs.fonts import draws, find_faces, select_faces
 from homoglyph.glyphs.space import load_space
 from homoglyph.linking.calibrated import channel, features, linker
-from homoglyph.linking.calibrated.competition import Doubt
+from homoglyph.linking.calibrated.competition import Doubt, doubted, first_prior, link_beliefs
 from homoglyph.linking.calibrated.distinct import distinct
 from homoglyph.linking.records import Records
 from homoglyph_synth.names.geonames import city_names
@@ -28,7 +28,7 @@ from homoglyph_synth.rendering import render_line
 NAMES = 1800
 FACES = ["Noto Serif CJK JP Regular", "Noto Sans CJK SC Regular", "Noto Serif CJK TC Bold", "AR PL UKai CN", "TW-Sung"]
 FACES += ["IPAexMincho", "WenQuanYi Zen Hei", "NanumMyeongjo Regular", "NanumGothic Regular", "UnBatang", "UnDotum"]
-LEVELS = ["photocopy", "newsprint", "microfilm"]
+LEVELS = ["newsprint", "microfilm", "bad-microfilm", "bad-microfilm"]
 TRADES = [
     "",
     "",
@@ -89,10 +89,10 @@ def guess():
     cosines = 1 - (np.arange(features.BANDS) + 0.5) / features.BANDS
     alike = 0.1 * np.exp(10 * cosines.clip(0, 0.9))
     likeness = np.array(
-        [[*alike, *(0.3 * alike + 0.2), 0, 0], [*(alike**0.75 + 0.1), *np.ones(features.BANDS), 30, 30]]
+        [[*alike, *(0.3 * alike + 0.2), 30, 0, 0], [*(alike**0.75 + 0.1), *np.ones(features.BANDS), 1000, 30, 30]]
     )
     parts = np.ones((features.PARTS, features.PART_VALUES, features.PART_VALUES))
-    parts[0, [features.NOTHING, features.SPECK], features.SPECK] = 100, 30
+    parts[0, [features.NOTHING, features.SPECK], features.SPECK] = 300, 30
     for jamo in parts[2:]:
         jamo[1:, 1:] = 0.8 + 1.2 * np.eye(features.PART_VALUES - 1)
     plain = np.ones((features.CONTEXTS, channel.MOVES))
@@ -111,35 +111,41 @@ def fit_start(sets):
     fitted = linker.fit_pairs(problem, problem.left.names[known], problem.right.names[known], start)
     usual = np.exp(np.log(fitted.by_context[problem.sides.contexts]).mean(axis=0))
     by_kind = fitted.by_kind * usual
-    # These names hold no specks but the engines' own, which are too few to overrule the guess that specks are cheap.
-    by_kind[features.SPECK] = np.maximum(by_kind[features.SPECK], start.by_kind[features.SPECK])
+    # Synthetic lines are cropped cleanly. Real tables have more specks, and more words added or left out.
+    moves, gaps = fitted.moves.copy(), [channel.INSERT, channel.DROP, channel.SPLIT, channel.MERGE]
+    moves[:, gaps] = np.maximum(moves, start.moves)[:, gaps]
+    by_kind[:, gaps] = np.maximum(by_kind, start.by_kind)[:, gaps]
     parts = np.where(start.parts > 10, start.parts, fitted.parts)
-    kept = {"moves": fitted.moves, "by_kind": by_kind, "likeness": fitted.likeness, "parts": parts}
+    kept = {"moves": moves, "by_kind": by_kind, "likeness": fitted.likeness, "parts": parts}
     return replace(start, **{name: table.round(5) for name, table in kept.items()})
 
 
 def trials(sets):
-    """Differing pairs against another reading or the true names, with all, half or a fifth of the partners there."""
-    shares = [(2, 0.5), (0, 0.5), (2, 1.0), (2, 0.5), (0, 0.2)]
-    for views, (other, share) in [
-        (views, plan) for n, views in enumerate(sets.values()) for plan in shares[n % 2 :: 3]
-    ]:
-        pairs = [(a, b) for a, b in zip(views[1], views[other], strict=True) if a != b and a.strip() and b.strip()]
-        yield posed([a for a, _ in pairs], [b for _, b in pairs[: int(share * len(pairs))]])
+    """Differing pairs, against another reading or the true names, with all, half or a tenth of the partners there."""
+    for views in sets.values():
+        for other, share, rows in [(2, 0.5, None), (0, 0.5, None), (2, 1.0, None), (2, 0.1, None), (2, 0.5, 300)]:
+            pairs = [(a, b) for a, b in zip(views[1], views[other], strict=True) if a != b and a.strip() and b.strip()]
+            pairs = pairs[:rows]
+            yield posed([a for a, _ in pairs], [b for _, b in pairs[: int(share * len(pairs))]])
 
 
-def loss(values, problems):
-    """Log loss of each row's best link."""
-    total = []
-    for problem in problems:
-        doubting = replace(problem, doubt=Doubt(values[0], values[1], abs(values[2])))
-        weighed, beliefs = linker.believe(doubting, linker.fit(doubting)[1], 1, exclusive=False)
-        names, best = problem.left.names, beliefs.argmax(axis=1)[problem.left.names]
-        partners = np.pad(problem.right.names, (0, len(names) - len(problem.right.names)), constant_values=-2)
-        chance = beliefs[names, best].clip(1e-4, 1 - 1e-4)
-        total.append(-np.log(np.where(weighed.claims.keys[names, best] == partners, chance, 1 - chance)).mean())
-    print(np.round(values, 3), np.round(total, 3), round(float(np.mean(total)), 4), flush=True)
-    return np.mean(total)
+def raw_claims(problem, doubt):
+    """Undiscounted evidence under the channel that is fitted with `doubt`, and which candidates are right."""
+    scorer, rows = linker.fit(replace(problem, doubt=doubt))[1], np.arange(len(problem.left))
+    keys = linker.candidates(problem, scorer, rows)
+    claims = linker.weigh(replace(problem, doubt=Doubt(0, 0, 0)), scorer, rows, keys).claims
+    partners = np.pad(problem.right.names, (0, len(problem.left.names) - len(problem.right.names)), constant_values=-2)
+    return claims, keys == partners[problem.left.rows[problem.left.starts[:-1]], None]
+
+
+def loss(values, cases):
+    """Mean squared error of the probability of each row's likeliest link."""
+    losses = []
+    for claims, right in cases:
+        beliefs = link_beliefs(doubted(claims, Doubt(*values)), first_prior(claims), sweeps=60)[0]
+        best = np.arange(len(beliefs)), beliefs.argmax(axis=1)
+        losses.append(((beliefs[best] - right[best]) ** 2).mean())
+    return np.mean(losses)
 
 
 if __name__ == "__main__":
@@ -148,6 +154,12 @@ if __name__ == "__main__":
         store.write_text(json.dumps(read_twice(random.Random(0))))
     readings = json.loads(store.read_text())
     channel.save_channel(fit_start(readings), channel.STARTING_FILE)
-    simplex = [[1, 0.5, 1], [0.8, 0.5, 1], [1, 1.1, 1], [1, 0.5, 3]]
-    options = {"maxfev": 20, "initial_simplex": simplex}
-    print(minimize(loss, simplex[0], args=(list(trials(readings)),), method="Nelder-Mead", options=options).x)
+    problems, values = list(trials(readings)), np.array([0.2, 0.3, 0.5])
+    for _ in range(2):
+        cases = [raw_claims(problem, Doubt(*values)) for problem in problems]
+        options = {"maxfev": 40, "initial_simplex": [values, *(values + np.diag([0.15, 0.3, 0.7]))]}
+        best = minimize(
+            loss, values, args=(cases,), method="Nelder-Mead", bounds=[(0, 0.8), (-1, 3), (0, 9)], options=options
+        )
+        values = best.x
+        print(f"{Doubt(*values.round(2).tolist())}: squared error {best.fun:.4f}", flush=True)

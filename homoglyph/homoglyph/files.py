@@ -6,16 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from platformdirs import user_cache_path
-
 from homoglyph.errors import HomoglyphError
 
 PathLike = str | os.PathLike[str]
-
-
-def cache_folder() -> Path:
-    """Where downloads are kept: $HOMOGLYPH_CACHE, or the system's place for caches."""
-    return Path(os.environ.get("HOMOGLYPH_CACHE") or user_cache_path("homoglyph"))
 
 
 @contextmanager

@@ -130,8 +130,12 @@ def test_background_equals_recounting_without_the_name(seed):
     places = [range(readings.starts[string], readings.starts[string + 1] - 1) for string in range(len(readings))]
     for string, own in enumerate(places):
         rows = [tuple(chain[place]) for other in set(speakers) - {speakers[string]} for place in places[other]]
-        counts = [Counter(row[level] for row in {row[: level + 2] for row in rows}) for level in range(3)]
-        counts.append(Counter(row[3] for row in rows))
+        counts = [
+            Counter(
+                row[level] for row in (rows if level % 2 else {row[level : level + 2]: row for row in rows}.values())
+            )
+            for level in range(4)
+        ]
         for place in own:
             chance = grams.prior[chain[place, 0]]
             for level, gram in enumerate(chain[place]):

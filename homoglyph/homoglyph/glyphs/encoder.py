@@ -1,13 +1,13 @@
 """The glyph encoder: an ONNX network from prepared crops to unit vectors."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
 from homoglyph.kernels import threaded
 
@@ -35,16 +35,16 @@ class Encoder:
         return np.concatenate([np.empty((0, self.dimensions), np.float32), *batches])
 
 
-def file_digest(path: Path) -> str:
+def encoder_digest(path: Path) -> str:
     if not path.is_file():
         raise HomoglyphError(f"The encoder {path} is missing. Reinstall homoglyph, or check the model's folder.")
-    return sha256(path.read_bytes()).hexdigest()
+    return file_digest(path)
 
 
 def load_encoder(path: Path) -> Encoder:
     import onnxruntime
 
-    digest = file_digest(path)
+    digest = encoder_digest(path)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole batches on threads scale better than one batch split
     options.log_severity_level = 4

@@ -10,8 +10,8 @@ from pathlib import Path
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
+from homoglyph.cache import cache_folder
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import cache_folder
 
 FONT_SUFFIXES = frozenset({".ttf", ".otf", ".ttc", ".otc"})
 _INK_TEST_SIZE = 16
@@ -34,7 +34,8 @@ class Face:
 def _faces_of(path: Path) -> Iterator[Face]:
     for index in count():
         try:
-            family, style = ImageFont.truetype(path, _INK_TEST_SIZE, index).getname()
+            # Not `truetype`, which answers a damaged file with a system font of the same name.
+            family, style = ImageFont.FreeTypeFont(path, _INK_TEST_SIZE, index).getname()
         except OSError:
             return
         yield Face(path, index, family or path.stem, style or "Regular")
@@ -106,7 +107,7 @@ def coverage(face: Face) -> frozenset[int]:
 @lru_cache(maxsize=256)
 def load_font(face: Face, size: int) -> ImageFont.FreeTypeFont:
     """The face at `size` pixels to the em. Layout is basic, so that pictures are the same on every machine."""
-    return ImageFont.truetype(face.path, size, face.index, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.FreeTypeFont(face.path, size, face.index, layout_engine=ImageFont.Layout.BASIC)
 
 
 def draw_glyph(face: Face, char: str, size: int) -> Image.Image | None:

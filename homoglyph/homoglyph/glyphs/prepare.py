@@ -64,7 +64,7 @@ def _scale_rows(source: NDArray[np.float32], step: float, size: int) -> NDArray[
             row[x] = 0
         for y in range(int(np.ceil(centre - reach)), int(np.floor(centre + reach)) + 1):
             weight = np.float32(1 - abs(y - centre) / reach)
-            total += weight
+            total += float(weight)
             if 0 <= y < height:
                 for x in range(width):
                     row[x] += weight * source[y, x]

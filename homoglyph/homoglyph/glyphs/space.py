@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, written_whole
-from homoglyph.glyphs.encoder import Encoder, file_digest, load_encoder
+from homoglyph.glyphs.encoder import Encoder, encoder_digest, load_encoder
 
 SHIPPED = Path(__file__).parent / "model"
 ENCODER_FILE = "encoder.onnx"
@@ -66,7 +66,7 @@ def save_model(space: GlyphSpace, folder: Path) -> None:
     if not (folder / ENCODER_FILE).exists():
         with written_whole(folder / ENCODER_FILE) as draft:
             draft.write_bytes(space.encoder_path.read_bytes())
-    if file_digest(folder / ENCODER_FILE) != space.digest:
+    if encoder_digest(folder / ENCODER_FILE) != space.digest:
         raise HomoglyphError(f"{folder} holds another encoder. Choose another folder.")
     with written_whole(folder / VECTORS_FILE) as draft:
         np.savez(draft, version=VERSION, encoder=space.digest, codes=space.codes, table=space.table)
@@ -96,7 +96,7 @@ def _read_space(path: Path, encoder: Path, _changed: tuple[int, ...]) -> GlyphSp
         raise HomoglyphError(f"{path} has format version {version}; this homoglyph reads {VERSION}.")
     if space.table.ndim != 2 or space.table.shape[:1] != space.codes.shape or not len(space.codes):
         raise HomoglyphError(f"{path} is damaged: it does not hold one vector for each character.")
-    if file_digest(encoder) != space.digest:
+    if encoder_digest(encoder) != space.digest:
         raise HomoglyphError(
             f"{path} was not made by the encoder {encoder}: that file is another encoder, or is damaged or cut short."
         )

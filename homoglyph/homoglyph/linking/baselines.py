@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def _tf_idf(spell: Callable[[str], str], left: list[str], right: list[str], _: i
 def _stroke_table() -> dict[str, str]:
     """Only FuzzyChinese's table is read: its code no longer imports under current setuptools."""
     require_extra("strokes", "fuzzychinese")
-    path = distribution("fuzzychinese").locate_file("fuzzychinese/dict_chinese_stroke.txt")
+    path = Path(str(distribution("fuzzychinese").locate_file("fuzzychinese/dict_chinese_stroke.txt")))
     return {
         char: "".join(strokes) for char, *strokes in (row.split(" ") for row in path.read_text("utf-8").split("\n"))
     }

@@ -15,7 +15,7 @@ MAX_CELL_LENGTH = 1000
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """One table's linking columns, of equal length. Rows link only within a block; block NONE never does."""
+    """One table's linking columns, of equal length. Rows link only within a block; NONE is no block."""
 
     columns: Sequence[list[str]]
     blocks: NDArray[np.int64]

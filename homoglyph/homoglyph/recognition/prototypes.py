@@ -94,7 +94,7 @@ def recognize(
     codes = answer_codes(space) if candidates is None else _candidate_codes(candidates, space)
     prepared = prepare_images([_dark_on_light(image) for image in images], space.encoder.size)
     found, cosines = rank_characters(space.encoder.embed(prepared, workers), codes, space, top, script)
-    inked = prepared.any(axis=(1, 2))
+    inked = [glyph.any() for glyph in prepared]
     return Recognition(
         [list(from_code_points(row)) if ink else [] for row, ink in zip(found, inked, strict=True)],
         [row.tolist() if ink else [] for row, ink in zip(cosines, inked, strict=True)],

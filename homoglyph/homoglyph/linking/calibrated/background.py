@@ -66,16 +66,20 @@ def number_grams(readings: Strings) -> Grams:
 
 
 @kernel
-def _count(chain: Numbers, contexts: Numbers, step: int, seen: Numbers, tally: Numbers) -> None:
-    """Add places, or with `step` -1 remove them. A shorter gram counts once for each kind of longer one."""
+def _count(chain: Numbers, contexts: Numbers, step: np.int64, seen: Numbers, tally: Numbers) -> None:
+    """Add places, or with `step` -1 remove them.
+
+    Levels 1 and 3 count occurrences. Levels 0 and 2, whose grams those contain, count kinds of containing gram.
+    """
     for place in range(len(chain)):
-        for level in range(_LEVELS - 1, -1, -1):
-            gram = chain[place, level]
-            seen[gram] += step
-            tally[contexts[gram], 0] += step
-            if seen[gram] != (step + 1) // 2:
-                break
-            tally[contexts[gram], 1] += step
+        for longer in range(1, _LEVELS, 2):
+            for level in range(longer, longer - 2, -1):
+                gram = chain[place, level]
+                seen[gram] += step
+                tally[contexts[gram], 0] += step
+                if seen[gram] != (step + 1) // 2:
+                    break
+                tally[contexts[gram], 1] += step
 
 
 @kernel
@@ -124,6 +128,6 @@ def background(readings: Strings, grams: Grams, speakers: NDArray[np.int64]) -> 
         chances[:, readings.starts[1:] - 1] = grams.by_length
         _score(chain, grams.contexts, grams.prior, readings.starts, speakers, seen, tally, chances)
         models.append(chances[2])
-    counts = (seen[: len(grams.prior)] - _DISCOUNT).clip(0)
-    share = (counts + (_PRIOR_WEIGHT + _DISCOUNT * tally[0, 1]) * grams.prior) / (tally[0, 0] + _PRIOR_WEIGHT)
+    # Undiscounted: left out, a letter met once is an unseen one, so those letters stand for all the unseen.
+    share = (seen[: len(grams.prior)] + _PRIOR_WEIGHT * grams.prior) / (tally[0, 0] + _PRIOR_WEIGHT)
     return Background(_mixed(np.stack([*models, chances[1]])), chances[0], share[:-1])

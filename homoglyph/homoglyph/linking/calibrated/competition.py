@@ -29,13 +29,13 @@ class Prior:
 class Doubt:
     """Names come in families that the background model cannot know, so a row with no partner often has a near miss.
 
-    Evidence is scaled by `slope` and lowered by `offset` nats, and lowered further where a row's runners-up show that
-    its neighbourhood is crowded. benchmarks/starting_channel.py sets the three on synthetic readings.
+    All of a row's evidence is lowered: by a `share` of its best link's, by `offset` nats, and by more where its
+    runners-up show a crowded neighbourhood. benchmarks/starting_channel.py sets the three on synthetic readings.
     """
 
-    slope: float = 0.9
-    offset: float = 0.6
-    crowding: float = 1.5
+    share: float = 0.2
+    offset: float = 0.2
+    crowding: float = 0.5
     most_crowding: float = 6.0
 
 
@@ -104,11 +104,10 @@ def _learned_prior(rows: float, matched: float, keys: float, taken: float, exclu
 
 def doubted(claims: Claims, doubt: Doubt) -> Claims:
     """The claims with their evidence discounted. See `Doubt`."""
-    even = np.float32(np.log(claims.key_copies.sum()))  # evidence at which a link is as likely as not
-    surplus = claims.evidence - even
-    rivals = np.exp(np.sort(surplus, axis=1)[:, :-1].clip(max=doubt.most_crowding)).sum(axis=1, keepdims=True)
-    discount = doubt.offset + np.log1p(doubt.crowding * rivals)
-    return replace(claims, evidence=(even + doubt.slope * surplus - discount).astype(np.float32))
+    ranked = np.sort(claims.evidence, axis=1) - np.float32(np.log(claims.key_copies.sum()))  # 0 is an even chance
+    rivals = np.exp(ranked[:, :-1].clip(max=doubt.most_crowding)).sum(axis=1, keepdims=True)
+    discount = doubt.offset + doubt.share * ranked[:, -1:].clip(0) + np.log1p(doubt.crowding * rivals)
+    return replace(claims, evidence=(claims.evidence - discount).astype(np.float32))
 
 
 def first_prior(claims: Claims) -> Prior:

@@ -12,13 +12,17 @@ from homoglyph.text.variants import without_selectors
 
 _INVISIBLE = "\0\u00ad\u200b\u200c\u200d\u2060\ufeff"
 
+_LEGAL_FORMS = {"(株)": "株式会社", "(有)": "有限会社", "(資)": "合資会社", "(名)": "合名会社", "(주)": "주식회사"}
+
 
 def plain(texts: list[str]) -> list[str]:
-    """NFKC, so ㈱ is (株) and ｽｽﾞｷ is スズキ, without variation selectors, spaces or invisible marks."""
+    """NFKC, so ｽｽﾞｷ is スズキ, with ㈱ spelled out and no variation selectors, spaces or invisible marks."""
     joined = "".join("\1".join(text.replace("\1", "") for text in texts).split())
     joined = unicodedata.normalize("NFKC", without_selectors(joined))
     for mark in _INVISIBLE + " ":  # NFKC writes some accents with a space
         joined = joined.replace(mark, "")
+    for short, full in _LEGAL_FORMS.items():
+        joined = joined.replace(short, full)
     return joined.split("\1") if texts else []
 
 

@@ -2,6 +2,8 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.matching.costs import STEPS, substitution_costs
 from homoglyph.matching.strings import Strings
-from homoglyph.text.scripts import tiers
+from homoglyph.text.scripts import code_points, tiers
 from homoglyph.text.variants import variants_of
 
 HAN, HANGUL, KANA, LETTER, DIGIT, SPECK, NOTHING = range(7)
@@ -19,12 +21,14 @@ KINDS = 7
 PARTS, PART_VALUES = 5, 29
 CONTEXTS = 16
 
-# Likeness is a class: a band of glyph cost, the same through a variant form of either character, or sameness.
+# Likeness is a class: a band of glyph cost, the same through a variant form of either character, one being half of
+# the other, or sameness.
 BAND = 4
 BANDS = STEPS // BAND + 1
-VARIANT, SAME = 2 * BANDS, 2 * BANDS + 1
+HALF, VARIANT, SAME = range(2 * BANDS, 2 * BANDS + 3)
 LIKENESSES = SAME + 1
 _VARIANT_DETOUR = 3  # bands by which a variant form must look more alike than the character itself
+HALVES_FILE = Path(__file__).with_name("halves.tsv")
 MAX_ALPHABET_PAIRS = 600_000_000
 
 
@@ -70,9 +74,25 @@ def _through_variants(
         bands[letter, near] = BANDS + detours[form, near]
 
 
+@cache
+def _halves() -> NDArray[np.int32]:
+    """2 x N code points: a character, and one that half of it is read as (好 and 女). Built from fonts."""
+    rows = [row.split("\t") for row in HALVES_FILE.read_text("utf-8").splitlines()]
+    wholes, parts = "".join(whole * len(parts) for whole, parts in rows), "".join(parts for _, parts in rows)
+    return np.stack([code_points(wholes), code_points(parts)])
+
+
+def _mark_halves(key: NDArray[np.int32], read: NDArray[np.int32], likeness: NDArray[np.uint8]) -> None:
+    """Pairs that look alike as wholes keep their band."""
+    keys, reads = np.hstack([_halves(), _halves()[::-1]])
+    in_use = np.isin(keys, key) & np.isin(reads, read)
+    cells = np.searchsorted(key, keys[in_use]), np.searchsorted(read, reads[in_use])
+    likeness[cells] = np.where(likeness[cells] % BANDS < BANDS // 3, likeness[cells], HALF)
+
+
 @dataclass(frozen=True, eq=False)
 class Alphabets:
-    """`likeness[key letter, read letter]`, with a last row for insertions. `forms`: where it is VARIANT or SAME."""
+    """`likeness[key letter, read letter]`, a last row for insertions. `forms`: where it is VARIANT or SAME."""
 
     likeness: NDArray[np.uint8]
     forms: tuple[NDArray[np.intp], NDArray[np.intp]]
@@ -90,6 +110,7 @@ def compare_alphabets(space: GlyphSpace, read: NDArray[np.int32], key: NDArray[n
     np.floor_divide(substitution_costs(space, key, read), BAND, out=likeness[:-1])
     _through_variants(space, key, read, likeness[:-1])
     _through_variants(space, read, key, likeness[:-1].T)
+    _mark_halves(key, read, likeness)
     owners, forms = _other_forms(key)
     in_use = np.isin(forms, read)
     variants = owners[in_use], np.searchsorted(read, forms[in_use])

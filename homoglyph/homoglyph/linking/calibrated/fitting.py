@@ -4,6 +4,7 @@ Each weight moves from the starting channel's by (seen + k) / (expected + k), so
 """
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,7 @@ _BELIEF = 4.0  # k above, in events
 _LEAST_COUNT = 0.05
 
 
-def _rescaled(start: Table, now: Table, seen: Table, expected: Table) -> Table:
+def _rescaled(start: Table, now: Table, seen: NDArray[Any], expected: Table) -> Table:
     """`expected` is under the weights `now`."""
     expected_at_start = expected * np.divide(start, now, out=np.zeros_like(start), where=now > 0)
     return start * (seen + _BELIEF) / (expected_at_start + _BELIEF)
@@ -45,7 +46,7 @@ def _fit_rates(start: Channel, now: Channel, sides: Sides, moves: Moves) -> Chan
         [each.moves, each.by_kind, each.by_context, by_char(each, alphabet)] for each in (start, now)
     )  # fmt: skip
 
-    def summed(values: Table, factor: int) -> Table:
+    def summed(values: NDArray[Any], factor: int) -> Table:
         return np.column_stack([np.bincount(rows[factor], column, len(tables[factor])) for column in values.T])
 
     for factor in (0, 1, 2, 3, 0):

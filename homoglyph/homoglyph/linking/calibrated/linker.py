@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.linking.calibrated.background import Background, Grams, background, number_grams
-from homoglyph.linking.calibrated.channel import Channel, Table, starting_channel
+from homoglyph.linking.calibrated.channel import SWAP, Channel, Table, starting_channel
 from homoglyph.linking.calibrated.competition import Claims, Doubt, doubted, first_prior, link_beliefs
 from homoglyph.linking.calibrated.distinct import Distinct
 from homoglyph.linking.calibrated.features import compare_alphabets, key_contexts, with_ends
@@ -20,8 +20,11 @@ from homoglyph.matching.scan import best_keys
 from homoglyph.progress import progress
 
 CANDIDATES = 20
-_MARGIN = 16.0  # nats behind a row's best candidate at which another is no longer worth weighing
+MARGIN = 16.0  # nats behind a row's best candidate at which another is no longer worth weighing
 _ROUNDS = 6
+# Learning from doubtful links would teach the channel that anything can become anything, which breeds more of them.
+_LEARNED_FROM = 0.7
+_SURE = 0.95
 _FITTED_ROWS = 12_000
 _DIFFERENT_CELL = 0.03  # the chance that one of several columns truly differs, as an address does after a move
 _WEIGHED_AT_ONCE = 100_000
@@ -35,6 +38,7 @@ class Problem:
     right: Distinct
     sides: Sides
     grams: Grams
+    key_chances: NDArray[np.float32]
     workers: int | None
     within: bool
     doubt: Doubt
@@ -50,10 +54,13 @@ class Weighed:
 
 def pose(left: Distinct, right: Distinct, space: GlyphSpace, workers: int | None) -> Problem:
     readings, keys = with_ends(left.cells), with_ends(right.cells)
-    sides = Sides(readings, keys, key_contexts(keys), compare_alphabets(space, readings.alphabet, keys.alphabet))
+    # Within one table, only a duplicate would vouch for a name, and every other name would pass for a misreading.
+    contexts = np.zeros(len(keys.letters), np.uint8) if left is right else key_contexts(keys)
+    sides = Sides(readings, keys, contexts, compare_alphabets(space, readings.alphabet, keys.alphabet))
     # Within one table, strong runners-up are further duplicates rather than a crowd of other names.
     doubt = Doubt(most_crowding=0.0) if left is right else Doubt()
-    return Problem(left, right, sides, number_grams(readings), workers, left is right, doubt)
+    key_chances = background(keys, number_grams(keys), np.arange(len(keys))).in_context
+    return Problem(left, right, sides, number_grams(readings), key_chances, workers, left is right, doubt)
 
 
 def _background(problem: Problem, speakers: NDArray[np.int64] | None = None) -> Background:
@@ -80,7 +87,7 @@ def candidates(
     bias = keys.sums(letter_bias[keys.letters]).astype(np.int64)
     among = np.arange(len(keys)) if among is None else among
     # A name is its own best match by far, and runners-up that were asked for are owed however weak they are.
-    margin = 1 << 40 if problem.within or top > 1 else int(_MARGIN * STEPS_PER_NAT)
+    margin = 1 << 40 if problem.within or top > 1 else int(MARGIN * STEPS_PER_NAT)
     found = np.full((len(rows), min(CANDIDATES + top - 1, len(among))), NONE, np.int32)
     with progress("Searching", len(rows), "name") as bar:
         for here, there in rows_by_block(problem.left.blocks[rows], problem.right.blocks[among]):
@@ -108,6 +115,19 @@ def cell_pairs(
     return pairs, (problem.left.cells.lengths[pairs[..., 0]] > 0) & (problem.right.cells.lengths[pairs[..., 1]] > 0)
 
 
+def _commonplace(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArray[np.integer]) -> Table:
+    """Nats of each link's evidence that any key with the same stock phrases would get too.
+
+    The background model is surprised by a garbled 股份有限公司, but a key explains it, whichever firm it names. So each
+    character read is taken to be at least as likely as its key's character is in context, times the misreading.
+    """
+    pairs, filled = cell_pairs(problem, rows, keys)
+    moves = scorer.moves(pairs[filled], np.ones(filled.sum()))
+    by_keys = np.log(problem.key_chances[moves.key_place]) - moves.cost
+    surplus = (by_keys - np.log(scorer.background.in_context[moves.read_place])).clip(0) * (moves.move <= SWAP)
+    return np.bincount(filled.nonzero()[1][moves.pair], surplus * moves.amount, len(rows)).astype(np.float64)
+
+
 def weigh(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArray[np.int32]) -> Weighed:
     """Columns are independent evidence. A blank cell says nothing, and no column alone can veto a link."""
     evidence, distances = np.full(keys.shape, -np.inf, np.float32), np.full(keys.shape, np.inf, np.float32)
@@ -125,6 +145,9 @@ def weigh(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArra
         # Being in the same block is evidence too, and the more so the smaller the block.
         evidence[row, place] = odds.sum(axis=0) + np.log(len(block) / sizes[block[rows[row]]])
         distances[row, place] = -logs.sum(axis=0)
+        row = np.unique(row)
+        best = keys[row, evidence[row].argmax(axis=1)] if len(row) else row
+        evidence[row] -= _commonplace(problem, scorer, rows[row], best)[:, None]
     claims = Claims(keys, evidence, np.ones(len(rows)), problem.right.copies.astype(np.float64))
     return Weighed(doubted(claims, problem.doubt), distances)
 
@@ -134,7 +157,7 @@ def _learn(
     start: Channel,
     now: Channel,
     scorer: Scorer,
-    links: tuple[NDArray[np.intp], NDArray[np.integer], Table],
+    links: tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.floating]],
 ) -> tuple[Channel, Counts]:
     rows, keys, beliefs = links
     pairs, filled = cell_pairs(problem, rows, keys)
@@ -155,7 +178,7 @@ def _speakers(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer
 def _regrouped(
     problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.int32], beliefs: NDArray[np.float32]
 ) -> Background:
-    row, place = np.nonzero(beliefs > 0.5)
+    row, place = np.nonzero(beliefs > _SURE)
     return _background(problem, _speakers(problem, rows[row], keys[row, place]))
 
 
@@ -169,7 +192,7 @@ def fit(problem: Problem) -> tuple[Channel, Scorer]:
         for _ in range(_ROUNDS):
             claims = weigh(problem, scorer, rows, keys).claims
             beliefs, prior = link_beliefs(claims, prior or first_prior(claims), sweeps=18)
-            row, place = np.nonzero(beliefs > 0.02)
+            row, place = np.nonzero(beliefs > _LEARNED_FROM)
             channel, own = _learn(problem, start, channel, scorer, (rows[row], keys[row, place], beliefs[row, place]))
             scorer = scorer_of(problem, channel, _regrouped(problem, rows, keys, beliefs), own)
             bar.update()

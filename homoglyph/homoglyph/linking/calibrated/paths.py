@@ -249,11 +249,15 @@ class Scorer:
         n, m = (side.starts[rows + 1] - side.starts[rows] for side, rows in zip((readings, keys), pairs.T, strict=True))
         cells = int(n.max()), int(m.max())
         grid = _Grid(
-            np.empty((cells[1], STATES, MOVES)),
-            *(np.empty(cells + depth) for depth in [(MOVES,), (), (STATES,), (MOVES + 1,), (STATES,)]),
-            np.zeros((cells[0], len(w.confused)), np.float32),
-            w.confused.copy(),
-        )  # fmt: skip
+            rates=np.empty((cells[1], STATES, MOVES)),
+            writes=np.empty((*cells, MOVES)),
+            halves=np.empty(cells),
+            ahead=np.empty((*cells, STATES)),
+            onward=np.empty((*cells, MOVES + 1)),
+            flow=np.empty((*cells, STATES)),
+            counted=np.zeros((cells[0], len(w.confused)), np.float32),
+            confused=w.confused.copy(),
+        )
         logs, room = np.empty(len(pairs)), 3 * int(n.sum()) if len(amounts) else 0
         while True:
             found = np.empty((room, 7))
@@ -283,7 +287,7 @@ class Scorer:
 
     def moves(self, pairs: NDArray[np.int64], amounts: Table, *, greedy: bool = False) -> Moves:
         """The expected moves, each pair's weighted by its amount; with `greedy`, one likely path's, in order."""
-        parts = [found + [first, 0, 0, 0, 0, 0, 0] for first, _, found in self._jobs(pairs, amounts, greedy)]  # noqa: RUF005
+        parts = [found + first * np.eye(7)[0] for first, _, found in self._jobs(pairs, amounts, greedy)]
         found = np.concatenate([np.empty((0, 7)), *parts]).T
         pair, read_place, key_place, state, move = found[:5].astype(np.int64)
         return Moves(pair, read_place, key_place, state, move, found[5].copy(), found[6].copy())
