@@ -50,12 +50,8 @@ def show_cer(name: str, flagged, labelled: dict) -> None:
         before.append("".join(ledger.text[inside]).replace(" ", ""))
         after.append("".join(flagged.verdicts.corrected[inside]).replace(" ", ""))
     old, new = homoglyph.score(truths, before), homoglyph.score(truths, after)
-    print(
-        f"{name}: {len(truths)} pages, {old.length:,} labelled characters, {len(flagged.problems)} pages with problems"
-    )
-    print(
-        f"  CER {old.cer:.2%} -> {new.cer:.2%}; with variant forms forgiven {old.cer_folded:.2%} -> {new.cer_folded:.2%}"
-    )
+    print(f"{name}: {len(truths)} pages, {old.length:,} labelled characters, {len(flagged.problems)} problems")
+    print(f"  CER {old.cer:.2%} -> {new.cer:.2%}; variant forms forgiven {old.cer_folded:.2%} -> {new.cer_folded:.2%}")
 
 
 def timed(job) -> tuple[object, float, float]:

@@ -62,9 +62,10 @@ def measure(folder: Path, pages: list[Page]) -> tuple[float, float]:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("flag failed")
-    wall, cpu, report = time.perf_counter() - start, usage.ru_utime + usage.ru_stime, (own / "out/report.html").stat()
+    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    size = (own / "out/report.html").stat().st_size / 1e6
     print(
-        f"  {wall:.1f} s ({cpu:.1f} s of CPU), {usage.ru_maxrss / 1024:,.0f} MB at most; report {report.st_size / 1e6:.0f} MB",
+        f"  {wall:.1f} s ({cpu:.1f} s of CPU), {usage.ru_maxrss / 1024:,.0f} MB; review page {size:.0f} MB",
         flush=True,
     )
     return wall, cpu

@@ -115,21 +115,22 @@ def common_letters(space) -> tuple[np.ndarray, np.ndarray]:
 
 
 def hallucinated(ledger: Ledger, random: np.random.Generator) -> Ledger:
-    """Some characters are replaced, with the reader's usual confidence, by others that suit their context."""
+    """Some characters are confidently replaced by others that suit their context, and some are dropped."""
     text, confidence, follows = ledger.text.copy(), ledger.confidence.copy(), defaultdict(Counter)
     for first, second in pairwise(text):
         follows[first][second] += 1
     for place in np.flatnonzero(random.random(len(text)) < random.choice([0, 0.003, 0.01, 0.02])):
         likely = [char for char, _ in follows[text[place - 1]].most_common(4) if char and char != text[place]]
         text[place], confidence[place] = random.choice(likely or text), random.choice(confidence, 2).max()
+    text[random.random(len(text)) < random.choice([0, 0.002, 0.01])] = ""
     return replace(ledger, text=text, confidence=confidence)
 
 
 def with_confidences(ledger: Ledger, given_by: str) -> Ledger:
-    confidence = np.where(ledger.text == "", np.float32(0), ledger.confidence)
+    confidence = ledger.confidence.copy()
     if given_by == "line":
-        line = np.cumsum(np.append(False, ledger.line[1:] != ledger.line[:-1]))
-        confidence = (np.bincount(line, confidence) / np.bincount(line))[line].astype(np.float32)
+        read, line = ledger.text != "", np.cumsum(np.append(False, ledger.line[1:] != ledger.line[:-1]))
+        confidence = (np.bincount(line, confidence * read) / np.bincount(line, read).clip(1))[line].astype(np.float32)
     elif given_by == "none":
         confidence[:] = np.nan
     return replace(ledger, confidence=confidence, shared=np.full(len(ledger), given_by == "line"))

@@ -104,16 +104,22 @@ def test_a_folder_is_corrected_in_its_own_format_from_a_copy_and_gains_an_unread
 
 BOX = Box(0, 0, 9, 9)
 FILES = {
-    "alto": """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Layout><Page WIDTH="99" HEIGHT="99"><TextLine ID="l">
+    "alto": """<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#">
+        <Layout><Page WIDTH="99" HEIGHT="99"><TextLine ID="l">
         <String CONTENT="王之女" HPOS="0" VPOS="0" WIDTH="9" HEIGHT="27" STYLEREFS="s">
-        <Glyph ID="a" CONTENT="王" HPOS="0" VPOS="0" WIDTH="9" HEIGHT="9"/><Glyph ID="b" CONTENT="之" HPOS="0" VPOS="9" WIDTH="9" HEIGHT="9"/>
-        <Glyph ID="c" CONTENT="女" HPOS="0" VPOS="18" WIDTH="9" HEIGHT="9"/></String></TextLine></Page></Layout></alto>""",
+        <Glyph ID="a" CONTENT="王" HPOS="0" VPOS="0" WIDTH="9" HEIGHT="9"/>
+        <Glyph ID="b" CONTENT="之" HPOS="0" VPOS="9" WIDTH="9" HEIGHT="9"/>
+        <Glyph ID="c" CONTENT="女" HPOS="0" VPOS="18" WIDTH="9" HEIGHT="9"/>
+        </String></TextLine></Page></Layout></alto>""",
     "page": """<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15"><Page><TextRegion><TextLine>
         <Word><Coords points="0,0 9,9"/><TextEquiv><Unicode>王</Unicode></TextEquiv></Word>
         <Word><Coords points="0,9 9,18"/><TextEquiv><Unicode>之</Unicode></TextEquiv></Word>
-        <Word><Coords points="0,18 9,27"/><TextEquiv index="2"><Unicode>汝</Unicode></TextEquiv><TextEquiv index="1"><Unicode>女</Unicode></TextEquiv></Word>
-        <TextEquiv><Unicode>王之女</Unicode></TextEquiv></TextLine><TextEquiv><Unicode>王之女</Unicode></TextEquiv></TextRegion></Page></PcGts>""",
-    "hocr": """<html><head><meta charset=utf-8></head><body><div class=ocr_page title="bbox 0 0 99 99"><span class=ocr_line>
+        <Word><Coords points="0,18 9,27"/><TextEquiv index="2"><Unicode>汝</Unicode></TextEquiv>
+        <TextEquiv index="1"><Unicode>女</Unicode></TextEquiv></Word>
+        <TextEquiv><Unicode>王之女</Unicode></TextEquiv></TextLine>
+        <TextEquiv><Unicode>王之女</Unicode></TextEquiv></TextRegion></Page></PcGts>""",
+    "hocr": """<html><head><meta charset=utf-8></head>
+        <body><div class=ocr_page title="bbox 0 0 99 99"><span class=ocr_line>
         <span class=ocrx_word title="bbox 0 0 9 9">王</span><span class=ocrx_word title="bbox 0 9 9 18">之</span>
         <span class=ocrx_word title="bbox 0 18 9 27"><em>女</em></span></span><br></div></body></html>""",
 }

@@ -135,6 +135,27 @@ def test_pages_inside_one_file(book, tmp_path, suffix, names):
     assert not flagged.problems and corrected_text(flagged) == COLUMNS[:12]
 
 
+def test_a_tiff_of_several_pages_inside_a_folder(book, tmp_path):
+    folder, pages = book
+    first, second, third = (Image.open(folder / f"{page.name}.png") for page in pages)
+    first.save(tmp_path / "a.TIF", save_all=True, append_images=[second])
+    third.save(tmp_path / "b.png")
+    flagged = homoglyph.flag(
+        tmp_path, [replace(p, name=n) for p, n in zip(pages, ["a_0001", "a_0002", "B.png"], strict=True)]
+    )
+    assert not flagged.problems and corrected_text(flagged) == COLUMNS[:18]
+
+
+def test_a_carver_who_cuts_two_characters_alike_is_not_corrected(tmp_path):
+    columns = [column[:4] + "巳" + column[4:8] + "巳" for column in COLUMNS[:10]]
+    flagged = homoglyph.flag(
+        tmp_path, [by_line(print_page(tmp_path, columns), {i: columns[i].replace("巳", "己") for i in range(6)})]
+    )
+    assert {(row["kind"], row["corrected"]) for row in flagged.glyphs.to_pylist() if row["text"] == "己"} == {
+        ("convention", "己")
+    }
+
+
 def test_bad_pages_are_named_and_the_rest_is_done(run, tmp_path):
     folder = tmp_path / "pages"
     good, corrupt, outside = print_book(folder)
@@ -205,4 +226,4 @@ def test_an_engine_reads_the_pages_once(run, tmp_path):
 def test_real_engines_files_come_out_in_reading_order(shared_data, reading):
     flagged = homoglyph.flag(shared_data / "formats/tesseract/agmu2_006.jpg", shared_data / "formats" / reading)
     lines = corrected_text(flagged)
-    assert not flagged.problems and lines[0].startswith("分言我當更") and "神通" in lines[-1]
+    assert not flagged.problems and lines[0].startswith("分言我當更") and lines[3].startswith("修行念佛")

@@ -46,5 +46,10 @@ def test_a_running_head_does_not_turn_a_vertical_page():
     assert not is_vertical(LAYOUTS["rows"])
 
 
+def test_loose_glyphs_listed_downwards_are_columns():
+    glyphs = [column(x, y, 1) for x in (0, 30) for y in (0, 22, 44)]
+    assert list(in_reading_order(glyphs)) == glyphs[3:] + glyphs[:3]
+
+
 def test_a_line_without_glyphs_is_kept():
     assert in_reading_order([Line("empty", ()), row(0, 0, 3)]) == (row(0, 0, 3), Line("empty", ()))

@@ -49,7 +49,7 @@ def exported(page, path):
 
 
 def test_decisions_by_keyboard_survive_a_reload_and_reach_the_corrected_text(flagged, open_report, run, tmp_path):
-    found, out = flagged
+    _, out = flagged
     page = open_report(out)
     press(page, "g", "Enter", "r", "t")  # open the largest group; reject its first member and type its second
     page.keyboard.type("U+20BB7")

@@ -102,13 +102,14 @@ def _format_of(output: Path, saved: Saved) -> Format:
             own
             if own in ("table", "hocr", "alto", "page") and saved.files[0].path.name != "reading.parquet"
             else "text"
-        )  # type: ignore[return-value]
+        )
     if named := _BY_SUFFIX.get("".join(output.suffixes[-2:]).lower()) or _BY_SUFFIX.get(suffix):
         return named
     if suffix == ".xml" and own in ("alto", "page", "hocr"):
-        return own  # type: ignore[return-value]
+        return own
     raise HomoglyphError(
-        f"The name {output.name} does not say which format to write. Add --format, or end it in one of {', '.join(_BY_SUFFIX)}."
+        f"The name {output.name} does not say which format to write. "
+        f"Add --format, or end it in one of {', '.join(_BY_SUFFIX)}."
     )
 
 
@@ -120,7 +121,8 @@ def _writers(
         raise HomoglyphError(f"{output} may hold decisions, and no reading is written as JSON. Choose another name.")
     in_place = all(file.format == format for file in saved.files)
     if in_place and (_is_folder(output) or len(saved.files) == 1):
-        revision, writers, first = revision_of(changes), {}, 0
+        writers: dict[Path, Callable[[Path], Any]] = {}
+        revision, first = revision_of(changes), 0
         for file in saved.files:
             rows = sum(len(line.glyphs) for page in file.pages for line in page.lines)
             own = revision.within(first, rows, {page.name for page in file.pages})
@@ -141,7 +143,8 @@ def _writers(
         return {name: partial(write, [page]) for name, page in zip(names, pages, strict=True)}
     if len(pages) > 1 and (format in ("alto", "page") or (in_place and format == "hocr")):
         raise HomoglyphError(
-            f"These {len(pages)} pages need a file each as {format}. Give a folder: -o {output.with_suffix('')} --format {format}"
+            f"These {len(pages)} pages need a file each as {format}. "
+            f"Give a folder: -o {output.with_suffix('')} --format {format}"
         )
     return {output: partial(write, pages)}
 

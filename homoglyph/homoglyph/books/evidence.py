@@ -135,7 +135,7 @@ class Witnesses:
             np.log((confused + 0.1) / (others + 1)) / 3,
         ]
         same_reading = affinity * (book.read[near] == read)
-        known, unsure = ~np.isnan(book.confidence[glyphs]), self._unsure[glyphs]
+        known, unsure = ~np.isnan(book.confidence[glyphs]) & (read[:, 0] != UNREAD), self._unsure[glyphs]
         doubt = [np.log(unsure + 0.002) / 3 + 1, 2 * unsure, self._unsure_rank[glyphs]]
         about_glyph = [
             read[:, 0] == UNREAD,

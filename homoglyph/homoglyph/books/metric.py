@@ -47,11 +47,6 @@ class Classes:
     weight: Floats
     departure: Floats
 
-    def posterior(self, spread: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of a new glyph of each character."""
-        gain = spread / (1 + self.weight[:, None] * spread)
-        return self.expected + gain * self.departure, 1 + gain
-
 
 def sums_by(labels: Indices, weights: Floats, values: Floats, count: int) -> Floats:
     return csr_array((weights, (labels, np.arange(len(labels)))), shape=(count, len(labels))) @ values

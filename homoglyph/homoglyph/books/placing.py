@@ -7,8 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from homoglyph.books.cutting import Row, Run, first_cut, realign
+from homoglyph.books.cutting import LONGEST_RUN, Row, Run, first_cut
 from homoglyph.books.ledger import Ledger, Problem, State
+from homoglyph.books.realigning import realign
 from homoglyph.books.sheets import POSES, Boxes, Pixels, Pose, Sheet, frame_of, make_sheet
 from homoglyph.books.spots import NO_ROW, Eye, Spot, characters, is_letter
 from homoglyph.books.strays import NO_LINE, add_strays
@@ -70,6 +71,8 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
     picture = sheet.picture[:, :, ::-1] if sheet.picture.ndim == 3 else sheet.picture
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 55 if sheet.size > 30 else 80])[1].tobytes()
     ledger, problems = _ledger(page, runs, sheet, level, eye), (Problem(page.name, message),) * bool(outside)
+    if any(len(glyph.text) > LONGEST_RUN for line in page.lines for glyph in line.glyphs):
+        problems += (Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line."),)
     return Placed(ledger, jpeg, vertical, sheet.frame.size, (picture.shape[1], picture.shape[0]), problems)
 
 
@@ -115,7 +118,7 @@ def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None
 
 def _recognised(runs: Sequence[Run]) -> float:
     letters = [spot for run in runs for spot in run.spots if is_letter(spot.text)]
-    return float(np.mean([spot.own > max(spot.best - 0.12, 0.3) for spot in letters] or [1]))
+    return float(np.mean([spot.own > max(spot.best - 0.12, 0.3) for spot in letters] or [True]))
 
 
 def _boxes(boxes: Sequence[Box]) -> Boxes:

@@ -23,7 +23,7 @@ _SAVED_VERSION = 1
 
 @dataclass(frozen=True)
 class BookReading:
-    """`pages` are as the reader listed them, so their glyphs in order are the rows. `sources` are its files or folders."""
+    """The glyphs of `pages`, as the reader listed them, are the rows. `sources` are its files or folders."""
 
     name: str
     pages: tuple[Page, ...]

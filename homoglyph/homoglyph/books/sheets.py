@@ -178,8 +178,8 @@ def _skew(ink: NDArray[np.bool_], size: float, boxes: Boxes) -> float:
         bins = (turned - turned.min()).astype(np.intp)
         return max(float(np.square(counts[2:] - counts[:-2]).sum()) for counts in map(np.bincount, bins))
 
-    coarse = max(np.arange(-_MOST_SKEW, _MOST_SKEW + 1, 1.5), key=sharpness)
-    angle = float(max(coarse + np.arange(-1.0, 1.1, 0.25), key=sharpness))
+    coarse = max(np.arange(-_MOST_SKEW, _MOST_SKEW + 1, 1.5).tolist(), key=sharpness)
+    angle = max((coarse + quarter / 4 for quarter in range(-4, 5)), key=sharpness)
     return angle if abs(angle) >= _LEAST_SKEW and sharpness(angle) > 1.1 * sharpness(0.0) else 0.0
 
 

@@ -13,7 +13,7 @@ from homoglyph.books.sheets import Sheet
 from homoglyph.glyphs.prepare import prepare_boxes
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.pages import Box
-from homoglyph.text.scripts import tiers
+from homoglyph.text.scripts import LANGS, tiers
 
 NO_ROW = -1
 Vectors = NDArray[np.float32]
@@ -81,7 +81,7 @@ def is_blank(char: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Eye:
-    """The encoder, with the font prototypes of the common letters and of all those read in the book."""
+    """The encoder, with the font prototypes of the letters read in the book, and the common ones of its script."""
 
     space: GlyphSpace
     known: Vectors
@@ -89,7 +89,8 @@ class Eye:
     @classmethod
     def for_texts(cls, space: GlyphSpace, texts: Iterable[str]) -> "Eye":
         read = np.array([ord(char) for char in set().union(*texts)], np.int32)
-        codes = np.union1d(space.codes[tiers(space.codes) == 0], read)
+        lang = max(LANGS, key=lambda lang: int((tiers(read, lang) == 0).sum()))
+        codes = np.union1d(space.codes[tiers(space.codes, lang) == 0], read)
         return cls(space, space.vectors(codes[are_letters(codes)]))
 
     def see(self, sheet: Sheet, boxes: NDArray[np.int64]) -> tuple[Vectors, Vectors]:

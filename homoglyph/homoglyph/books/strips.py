@@ -1,7 +1,7 @@
 """The geometry of one line's ink: where it may be cut, and how well each piece would suit each character."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import NamedTuple
 from unicodedata import category
@@ -64,9 +64,9 @@ class Pieces:
     dirt: Scores
 
     def only(self, kept: NDArray[np.bool_]) -> "Pieces":
-        segments = (self.first, self.after, self.boxes, self.extent, self.cell, self.cut_cost)
-        first, after, boxes, extent, cell, cut_cost = (column[kept] for column in segments)
-        return Pieces(first, after, boxes, extent, cell, cut_cost, self.dirt)
+        return replace(
+            self, **{each.name: getattr(self, each.name)[kept] for each in fields(self) if each.name != "dirt"}
+        )
 
     def then(self, other: "Pieces") -> "Pieces":
         """These pieces followed by those of another strip."""

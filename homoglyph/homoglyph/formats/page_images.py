@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from PIL import Image, ImageOps
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.images import IMAGE_SUFFIXES, MAX_PIXELS, on_paper, open_image
 
+_TIFF_SUFFIXES = (".tif", ".tiff")
 _POINTS_PER_INCH = 72
 _DPI_WITHOUT_A_SCAN = 300
 # PDFium is not thread-safe even across documents, and a TIFF has one read position.
@@ -51,7 +52,7 @@ def page_images(path: Path) -> Iterator[list[PageImage]]:
             document = pypdfium2.PdfDocument(path)
         with document:
             yield _numbered(path, len(document), partial(_pdf_page, document))
-    elif path.suffix.lower() in (".tif", ".tiff"):
+    elif path.suffix.lower() in _TIFF_SUFFIXES:
         with _blaming(path):
             tiff = Image.open(path)
         with tiff:
@@ -67,19 +68,21 @@ def page_images(path: Path) -> Iterator[list[PageImage]]:
 def match_pages(names: Sequence[str], images: Sequence[PageImage]) -> dict[str, PageImage]:
     """The image of each page that a reading names, where there is one.
 
-    Pages inside a PDF or a TIFF have no names of their own, so there the number that ends a name decides.
+    Pages inside a PDF or a TIFF have no names of their own, so they go in order if the counts agree, and otherwise by
+    the number that ends each name.
     """
     by_name = {_plain(name): image for image in images for name in (image.path.name, image.name)}
     if len(images) == len(names) == 1:
         return {names[0]: images[0]}
-    if images[0].number is None:
+    if images[0].number is None or images[0].path != images[-1].path:
         exact = {image.name: image for image in images}
         return {name: exact.get(name, by_name[_plain(name)]) for name in names if _plain(name) in by_name}
     numbers = {name: int(found[1]) for name in names if (found := re.search(r"(\d{1,9})\D*$", name))}
-    if len(set(numbers.values())) < len(names):
-        return dict(zip(names, images, strict=True)) if len(names) == len(images) else {}
+    numbered = len(set(numbers.values())) == len(names)
+    if len(names) == len(images):
+        return dict(zip(sorted(numbers, key=numbers.__getitem__) if numbered else names, images, strict=True))
     first = 0 if 0 in numbers.values() else 1
-    return {name: images[number - first] for name, number in numbers.items() if number - first < len(images)}
+    return {name: images[n - first] for name, n in numbers.items() if numbered and n - first < len(images)}
 
 
 def _plain(name: str) -> str:
@@ -93,7 +96,15 @@ def _in_folder(folder: Path) -> list[PageImage]:
     stem, count = Counter(file.stem for file in files).most_common(1)[0]
     if count > 1:
         raise HomoglyphError(f"{folder} holds {count} images named {stem}. Keep one for each page.")
-    return [_single(file) for file in sorted(files, key=_natural_order)]
+    return [page for file in sorted(files, key=_natural_order) for page in _frames(file)]
+
+
+def _frames(file: Path) -> list[PageImage]:
+    count = 1
+    if file.suffix.lower() in _TIFF_SUFFIXES:
+        with suppress(HomoglyphError), _blaming(file), Image.open(file) as tiff:  # a corrupt one is named when loaded
+            count = getattr(tiff, "n_frames", 1)
+    return _numbered(file, count, partial(open_image, file)) if count > 1 else [_single(file)]
 
 
 def _natural_order(file: Path) -> list[Any]:

@@ -5,6 +5,7 @@ frame: `along` runs with a line's text, and `across` from each line to the next.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -26,14 +27,15 @@ class _Placed(NamedTuple):
 
 
 def is_vertical(lines: Iterable[Line]) -> bool:
-    """Whether most of the text runs down the page. Lines of one character have no say."""
-    balance = 0
+    """Whether most of the text runs down the page. Where each line is one character, their listing decides."""
+    balance, boxes = 0, []
     for line in lines:
         if line.glyphs:
-            x0, y0, x1, y1 = line.box
+            boxes.append(line.box)
+            x0, y0, x1, y1 = boxes[-1]
             weight = max(len(line.text.strip()), len(line.glyphs)) - 1
             balance += weight if y1 - y0 > x1 - x0 else -weight
-    return balance > 0
+    return (balance or sum(1 if abs(b.y0 - a.y0) > abs(b.x0 - a.x0) else -1 for a, b in pairwise(boxes))) > 0
 
 
 def in_reading_order(lines: Iterable[Line]) -> tuple[Line, ...]:

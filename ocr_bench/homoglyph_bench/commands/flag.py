@@ -19,7 +19,8 @@ _PROBLEMS_SHOWN = 20
     type=_options.INPUT_PATH,
     multiple=True,
     metavar="PATH...",
-    help="hOCR, ALTO, PAGE, an engine's JSON or a table: a file or a folder. The first is judged, and others are set beside it.",
+    help="hOCR, ALTO, PAGE, an engine's JSON or a table: a file or a folder. "
+    "The first is judged, and others are set beside it.",
 )
 @click.option(
     "--engine", "engines", multiple=True, metavar="NAME...", help="Read the pages now. A stopped run goes on."
