@@ -1,11 +1,12 @@
 """Making characters' vectors from fonts."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.encoder import Encoder
@@ -16,6 +17,7 @@ from homoglyph.progress import progress
 from homoglyph.text.scripts import tiers
 
 _CHUNK = 2048
+_COARSE_SIZE = 10  # pixels to the em
 FACES_FOR_RARE = 4  # enough to steady a vector; the rare characters are most of the table and of its cost
 
 
@@ -24,21 +26,34 @@ def drawing_size(encoder_size: int) -> int:
     return encoder_size * 7 // 6
 
 
+def _embedded(encoder: Encoder, glyphs: list[Image.Image], coarse: bool) -> NDArray[np.float32]:
+    vectors = encoder.embed(prepare_images(glyphs, encoder.size))
+    if not coarse:
+        return vectors
+    scale = _COARSE_SIZE / drawing_size(encoder.size)
+    sizes = ((max(round(glyph.width * scale), 1), max(round(glyph.height * scale), 1)) for glyph in glyphs)
+    small = [glyph.resize(size, Image.Resampling.BILINEAR) for glyph, size in zip(glyphs, sizes, strict=True)]
+    return vectors + encoder.embed(prepare_images(small, encoder.size))
+
+
 def font_vectors(
-    encoder: Encoder, faces: Sequence[Face], codes: NDArray[np.int32]
+    encoder: Encoder, faces: Mapping[Face, float], codes: NDArray[np.int32], *, coarse: bool = True
 ) -> tuple[NDArray[np.int32], NDArray[np.int8]]:
-    """Those of `codes` that some face draws, and the mean direction of each over the faces that draw it."""
+    """Those of `codes` that some face draws, and the weighted mean direction of each over the faces that draw it.
+
+    With `coarse`, each drawing also counts as a bad scan shows it, which brings together what engines confuse.
+    """
     sums = np.zeros((len(codes), encoder.dimensions), np.float32)
     counts = np.zeros(len(codes), np.int32)
     wanted = np.where(tiers(codes) <= 1, len(faces), FACES_FOR_RARE)
     with progress("Drawing", len(faces), "face") as bar:
-        for face in faces:
+        for face, weight in faces.items():
             due = np.flatnonzero(np.isin(codes, list(coverage(face))) & (counts < wanted))
             for start in range(0, len(due), _CHUNK):
                 rows = due[start : start + _CHUNK]
                 drawn = [draw_glyph(face, chr(code), drawing_size(encoder.size)) for code in codes[rows]]
                 rows = rows[[glyph is not None for glyph in drawn]]
-                sums[rows] += encoder.embed(prepare_images([glyph for glyph in drawn if glyph], encoder.size))
+                sums[rows] += weight * _embedded(encoder, [glyph for glyph in drawn if glyph], coarse)
                 counts[rows] += 1
                 bar.update(len(drawn) / len(due))
     return codes[counts > 0], quantised(sums[counts > 0])
@@ -54,7 +69,7 @@ def visible_codes(faces: Sequence[Face]) -> NDArray[np.int32]:
 def with_characters(space: GlyphSpace, faces: Sequence[Face], codes: NDArray[np.int32] | None = None) -> GlyphSpace:
     """`space` with `codes` drawn afresh from `faces`; by default, with all that they draw and it lacks."""
     wanted = np.setdiff1d(visible_codes(faces), space.codes) if codes is None else np.unique(codes)
-    drawn, table = font_vectors(space.encoder, faces, wanted)
+    drawn, table = font_vectors(space.encoder, dict.fromkeys(faces, 1.0), wanted)
     if codes is not None and len(blank := np.setdiff1d(wanted, drawn)):
         shown = " ".join(f"{chr(code)} (U+{code:04X})" for code in blank[:10])
         raise HomoglyphError(f"The fonts do not draw {len(blank):,} of the characters: {shown}.")

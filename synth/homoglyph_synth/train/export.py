@@ -99,9 +99,9 @@ def table_codes(faces: list[Face]) -> NDArray[np.int32]:
     return codes[np.any([(first <= codes) & (codes <= last) for first, last in _BLOCKS], axis=0)]
 
 
-def export_vectors(folder: Path, faces: list[Face], codes: NDArray[np.int32]) -> int:
+def export_vectors(folder: Path, faces: dict[Face, float], codes: NDArray[np.int32], *, coarse: bool) -> int:
     """Write the table for the encoder in `folder`, and return how many characters it holds."""
     loaded = encoder.load_encoder(folder / ENCODER_FILE)
-    drawn, table = font_vectors(loaded, faces, codes)
+    drawn, table = font_vectors(loaded, faces, codes, coarse=coarse)
     save_model(GlyphSpace(drawn, table, loaded.digest, folder / ENCODER_FILE), folder)
     return len(drawn)

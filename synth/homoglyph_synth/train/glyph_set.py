@@ -73,14 +73,17 @@ class GlyphSet:
         return np.stack([self._glyph(self.faces[face], code) for face, code in pairs])
 
 
+def weighted_faces(available: list[Face], shares: dict[str, float]) -> dict[Face, float]:
+    """A family's share is divided among its styles."""
+    styles = {name: select_faces(available, [name]) for name in shares}
+    return {face: share / len(styles[name]) for name, share in shares.items() for face in styles[name]}
+
+
 def load_glyph_set(data: Data, size: int) -> GlyphSet:
     """The recipe's characters that its reference face and at least one training face have."""
     available = find_faces(data.font_folders)
     reference = select_faces(available, [data.reference_face, *data.faces])[0]
-    weights: dict[Face, float] = {}
-    for name, share in data.faces.items():
-        styles = select_faces(available, [name])
-        weights |= dict.fromkeys(styles, share / len(styles))
+    weights = weighted_faces(available, data.faces)
     held_out = {family.casefold() for family in data.held_out_families}
     if leaked := [face.name for face in (*weights, reference) if face.family.casefold() in held_out]:
         raise HomoglyphError(f"These faces are held out, so they cannot be trained on: {', '.join(leaked)}.")

@@ -61,9 +61,10 @@ class Stage(Section):
 
 
 class Export(Section):
-    """`faces` draw the table, the first ones preferred; "all" characters, or only those of the recipe's "scripts"."""
+    """`faces` draw the table, with these weights. Rare characters take only the first four faces that have them."""
 
-    faces: Annotated[list[str], Field(min_length=1)]
+    faces: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
+    coarse: bool = False  # also average in each glyph at ten pixels
     characters: Literal["all", "scripts"] = "scripts"
     quantise: bool = False
 

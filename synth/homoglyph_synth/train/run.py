@@ -7,11 +7,12 @@ from typing import Any
 import torch
 
 from homoglyph.files import write_text
-from homoglyph.glyphs.fonts import find_faces, select_faces
+from homoglyph.glyphs.fonts import find_faces
 from homoglyph.glyphs.space import ENCODER_FILE
 from homoglyph.kernels import worker_count
 from homoglyph_synth.train.encoder_task import EncoderTask
 from homoglyph_synth.train.export import export_encoder, export_vectors, table_codes
+from homoglyph_synth.train.glyph_set import weighted_faces
 from homoglyph_synth.train.loop import fit, seeded
 from homoglyph_synth.train.recipe import EncoderRecipe
 
@@ -26,7 +27,7 @@ def train_encoder(
     A run stopped early at step `stop_at` leaves only its checkpoints.
     """
     torch.set_num_threads(worker_count(workers))
-    table_faces = select_faces(find_faces(recipe.data.font_folders), recipe.export.faces)
+    table_faces = weighted_faces(find_faces(recipe.data.font_folders), recipe.export.faces)
     task = EncoderTask(recipe)
     standing = fit(task, folder, seed=recipe.seed, validate_every=recipe.validate_every, stop_at=stop_at)
     summary = {
@@ -43,7 +44,7 @@ def train_encoder(
         shown = task.augment(task.glyphs.sample(rng.choice(task.trained, _CALIBRATION_GLYPHS), rng))
         samples = (255 * shown.mean(dim=1)).to(torch.uint8).numpy()
         export_encoder(task.model.network, samples, folder / ENCODER_FILE, quantise=recipe.export.quantise)
-        codes = table_codes(table_faces) if recipe.export.characters == "all" else task.glyphs.codes
-        summary["table_characters"] = export_vectors(folder, table_faces, codes)
+        codes = table_codes(list(table_faces)) if recipe.export.characters == "all" else task.glyphs.codes
+        summary["table_characters"] = export_vectors(folder, table_faces, codes, coarse=recipe.export.coarse)
     write_text(folder / "summary.json", json.dumps(summary, indent=2))
     return summary
