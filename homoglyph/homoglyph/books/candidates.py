@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from homoglyph.books.metric import Classes, Floats, Indices, Metric
 from homoglyph.glyphs.neighbours import nearest
 
+_BLOCK = 30_000  # points copied at a time
 _SHARPNESS = 0.2  # the likelihood treats 128 correlated dimensions as independent, so it is tempered against a prior
 
 
@@ -30,7 +31,11 @@ def _likeliest(
     table = np.empty((len(centres), centres.shape[1] + 1), np.float32)
     np.divide(centres, variance, out=table[:, :-1])
     table[:, -1] = prior / _SHARPNESS - 0.5 * np.einsum("ij,ij->i", table[:, :-1], centres)
-    rows = nearest(np.hstack([points, np.ones((len(points), 1), np.float32)]), table, top)[1]
+    blocks = (
+        np.pad(block, ((0, 0), (0, 1)), constant_values=1)
+        for block in np.split(points, range(_BLOCK, len(points), _BLOCK))
+    )
+    rows = np.concatenate([nearest(block, table, top)[1] for block in blocks])
     return np.pad(rows, ((0, 0), (0, top - rows.shape[1])), "edge").astype(np.int32)
 
 

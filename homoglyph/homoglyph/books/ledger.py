@@ -23,7 +23,7 @@ class Ledger:
 
     `row` and `offset` (in code points) place an entry in the reading. An unread glyph goes just before that place,
     and has row -1 if it belongs to no line; `boxed` says whether that row's box holds it. `box` is in the reading's
-    pixels, and `sheet_box` in those of the page's picture. `confidence` is NaN where the reader gave none, and
+    pixels, and `sheet_box` in those of the page's sheet. `confidence` is NaN where the reader gave none, and
     `shared` where one figure covers several characters. `vector` is zero unless the state is GLYPH.
     """
 

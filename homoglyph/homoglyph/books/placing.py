@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from homoglyph.books.cutting import LONGEST_RUN, Row, Run, first_cut
@@ -29,7 +28,7 @@ _FEWEST_TO_DISOWN = 12  # letters
 class Placed:
     """Rows are numbered within the page. `picture` is a JPEG of the straightened page, or empty.
 
-    `size` is the page's in the reading's pixels, and `sheet_size` the picture's.
+    `size` is the page's in the reading's pixels, and `sheet_size` in the sheet's.
     """
 
     ledger: Ledger
@@ -68,12 +67,12 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
         add_strays(runs, sheet, eye, level, vertical)
     width, height = sheet.frame.size
     message = f"{outside} of its boxes lie outside the image ({width} x {height}) or have no area."
-    picture = sheet.picture[:, :, ::-1] if sheet.picture.ndim == 3 else sheet.picture
-    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 55 if sheet.size > 30 else 80])[1].tobytes()
     ledger, problems = _ledger(page, runs, sheet, level, eye), (Problem(page.name, message),) * bool(outside)
     if any(len(glyph.text) > LONGEST_RUN for line in page.lines for glyph in line.glyphs):
         problems += (Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line."),)
-    return Placed(ledger, jpeg, vertical, sheet.frame.size, (picture.shape[1], picture.shape[0]), problems)
+    return Placed(
+        ledger, sheet.as_jpeg(), vertical, sheet.frame.size, (sheet.ink.shape[1], sheet.ink.shape[0]), problems
+    )
 
 
 def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:

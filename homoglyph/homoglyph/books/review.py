@@ -15,13 +15,14 @@ from homoglyph.html import data_uri, render_page
 from homoglyph.text.scripts import code_points, tiers
 
 _TEMPLATE = Path(__file__).parent / "templates" / "review.html"
+_PICTURES = "<!-- pictures -->"
 _LOOK_ALIKES = 5
 _CONTEXT = 5  # characters on each side
 _DRAWN_SIZE = 48  # pixels
 _NO_SUCH_CHARACTER = "\U0010fffd"
 
 
-def review_page(flagged: Flagged) -> str:
+def write_review_page(flagged: Flagged, path: Path) -> None:
     ledger, verdicts, leaves = flagged.book.ledger, flagged.verdicts, flagged.book.leaves
     near = flagged.graph.indices[flagged.listed, :_LOOK_ALIKES]
     shown = np.union1d(flagged.listed, near[near >= 0])
@@ -56,17 +57,22 @@ def review_page(flagged: Flagged) -> str:
         "version": DECISIONS_VERSION,
         "reading": summary["reading"],
         "readers": [reader["name"] for reader in summary["readers"]],
-        "pages": [{"name": leaf.name, "vertical": leaf.vertical} for leaf in leaves],
+        "pages": [{"name": leaf.name, "vertical": leaf.vertical, "size": leaf.sheet_size} for leaf in leaves],
         "glyphs": [[*place, text] for place, text in zip(glyphs, ledger.text[shown], strict=True)],
         "findings": findings,
         "systematic": [[each["text"], each["suggestion"]] for each in flagged.confusions if each["systematic"]],
         "conventions": summary["conventions"],
         "drawn": _drawn(texts),
     }
-    pictures = {
-        page: base64.b64encode(leaves[page].picture).decode() for page in np.unique(ledger.page[shown]).tolist()
-    }
-    return render_page(_TEMPLATE, summary=summary, data=data, pictures=pictures)
+    head, _, tail = render_page(_TEMPLATE, summary=summary, data=data).partition(_PICTURES)
+    with path.open("wb") as file:  # picture by picture: as one string, a long book's would take gigabytes
+        file.write(head.encode())
+        for page in np.unique(ledger.page[shown]).tolist():
+            file.write(
+                b'<script type="text/plain" id="picture%d">%b</script>\n'
+                % (page, base64.b64encode(leaves[page].picture))
+            )
+        file.write(tail.encode())
 
 
 def _drawn(texts: Iterable[str]) -> dict[str, str | None]:

@@ -46,7 +46,7 @@ def check_output(folder: Path, inputs: list[Path]) -> None:
 
 
 def save(flagged: "Flagged", folder: Path, *, graph: bool) -> None:
-    from homoglyph.books.review import review_page
+    from homoglyph.books.review import write_review_page
 
     check_output(folder, list(flagged.inputs))
     with ExitStack() as drafts:  # none replaces an earlier output until all are written
@@ -57,7 +57,7 @@ def save(flagged: "Flagged", folder: Path, *, graph: bool) -> None:
         write_table(as_table(flagged.corrected), table)
         text.write_bytes(as_text(flagged.corrected).encode())
         summary.write_bytes(json.dumps(flagged.summary, ensure_ascii=False, indent=1).encode())
-        report.write_bytes(review_page(flagged).encode())
+        write_review_page(flagged, report)
         _write_archive(flagged, archive)
         if graph:
             write_table(flagged.neighbours(), drafts.enter_context(written_whole(folder / GRAPH)))

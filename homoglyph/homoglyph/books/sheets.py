@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from homoglyph.pages import Box
 
 GLYPH_PIXELS = 44  # larger glyphs are scaled down to this, which is still more than the encoder sees
+_SHOWN_PIXELS = 36
 _RULE_LENGTH = 2.6  # glyphs; no stroke runs straight for so long
 _MOST_SKEW = 15.0  # degrees
 _LEAST_SKEW = 0.6
@@ -54,6 +55,13 @@ class Sheet:
     ink: Pixels
     size: float
     frame: Frame
+
+    def as_jpeg(self) -> bytes:
+        """The picture, as small as will still show every stroke: the review page holds one of each page."""
+        picture = _shrunk(self.picture, min(_SHOWN_PIXELS / self.size, 1))
+        quality = round(float(np.interp(self.size, (18, 28), (80, 42))))
+        in_order = picture[:, :, ::-1] if picture.ndim == 3 else picture
+        return cv2.imencode(".jpg", in_order, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
     def inked_sides(self, box: Box | None) -> list[int]:
         """The sides of the ink in `box`, shorter first."""

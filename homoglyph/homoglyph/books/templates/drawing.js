@@ -45,7 +45,7 @@ async function draw(canvas, glyph, share, outlined) {
   pen.reset();
   pen.imageSmoothingQuality = "high";
   pen.setTransform(scale, 0, 0, scale, (canvas.width - scale * (x0 + x1)) / 2, (canvas.height - scale * (y0 + y1)) / 2);
-  pen.drawImage(image, 0, 0);
+  pen.drawImage(image, 0, 0, ...data.pages[page].size);
   if (!outlined) return;
   Object.assign(pen, { strokeStyle: "#d0321f", lineWidth: 4 / scale });
   pen.strokeRect(x0 - 1, y0 - 1, x1 - x0 + 2, y1 - y0 + 2);
