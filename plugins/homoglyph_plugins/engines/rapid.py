@@ -99,7 +99,7 @@ def _narrow(line: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def _is_crowded(text: str, width: int) -> bool:
     """The model writes at most one character in 8 pixels, and needs a gap to repeat one, as in 2000."""
-    return width >= _SHORT_WIDTH and (len(text) * 16 > width or re.search(r"[!-~]{2}", text) is not None)
+    return width >= _SHORT_WIDTH and (len(text) * 15 > width or re.search(r"[!-~]{2}", text) is not None)
 
 
 def _glyphs(text: str, boxed: Sequence[Any], size: tuple[int, int]) -> list[Glyph]:
