@@ -121,11 +121,15 @@ def fit_start(sets):
 
 
 def trials(sets):
-    """Differing pairs, against another reading or the true names, with all, half or a tenth of the partners there."""
+    """Differing pairs, against another reading or the true names, with all, half or a tenth of the partners there.
+
+    In a sorted trial the partners are the first in name order, as when one volume of a directory is missing.
+    """
+    plans = [(2, 0.5, None, list), (0, 0.5, None, sorted), (2, 1.0, None, list), (2, 0.1, None, list), (0, 0.5, 300, list)]
     for views in sets.values():
-        for other, share, rows in [(2, 0.5, None), (0, 0.5, None), (2, 1.0, None), (2, 0.1, None), (2, 0.5, 300)]:
-            pairs = [(a, b) for a, b in zip(views[1], views[other], strict=True) if a != b and a.strip() and b.strip()]
-            pairs = pairs[:rows]
+        for other, share, rows, order in plans:
+            named = order(zip(views[0], views[1], views[other], strict=True))
+            pairs = [(a, b) for _, a, b in named if a != b and a.strip() and b.strip()][:rows]
             yield posed([a for a, _ in pairs], [b for _, b in pairs[: int(share * len(pairs))]])
 
 
@@ -154,12 +158,12 @@ if __name__ == "__main__":
         store.write_text(json.dumps(read_twice(random.Random(0))))
     readings = json.loads(store.read_text())
     channel.save_channel(fit_start(readings), channel.STARTING_FILE)
-    problems, values = list(trials(readings)), np.array([0.2, 0.3, 0.5])
+    problems, values = list(trials(readings)), np.array([0.15, -0.3, 3])
     for _ in range(2):
         cases = [raw_claims(problem, Doubt(*values)) for problem in problems]
-        options = {"maxfev": 40, "initial_simplex": [values, *(values + np.diag([0.15, 0.3, 0.7]))]}
+        options = {"maxfev": 40, "initial_simplex": [values, *(values + np.diag([0.1, 0.4, 3]))]}
         best = minimize(
-            loss, values, args=(cases,), method="Nelder-Mead", bounds=[(0, 0.8), (-1, 3), (0, 9)], options=options
+            loss, values, args=(cases,), method="Nelder-Mead", bounds=[(0, 0.8), (-2, 3), (0, 30)], options=options
         )
         values = best.x
         print(f"{Doubt(*values.round(2).tolist())}: squared error {best.fun:.4f}", flush=True)

@@ -16,6 +16,7 @@ from homoglyph.linking.calibrated.channel import Table
 
 _EXCLUSIVE = 1e-9
 _FLOOR = 1e-12  # keeps a sum less one of its terms above rounding error
+_STRATA = 6
 _FEW_ROWS = 30  # with fewer links than this, sharing stays near 1: three rows do not show that a join is one to one
 
 
@@ -33,9 +34,9 @@ class Doubt:
     runners-up show a crowded neighbourhood. benchmarks/starting_channel.py sets the three on synthetic readings.
     """
 
-    share: float = 0.2
-    offset: float = 0.2
-    crowding: float = 0.5
+    share: float = 0.1
+    offset: float = -1.37
+    crowding: float = 19.69
     most_crowding: float = 6.0
 
 
@@ -50,6 +51,7 @@ class Claims:
     evidence: NDArray[np.float32]
     row_copies: Table
     key_copies: Table
+    strata: NDArray[np.intp] | None = None  # rows that are about as crowded share a number
 
 
 @kernel
@@ -107,7 +109,18 @@ def doubted(claims: Claims, doubt: Doubt) -> Claims:
     ranked = np.sort(claims.evidence, axis=1) - np.float32(np.log(claims.key_copies.sum()))  # 0 is an even chance
     rivals = np.exp(ranked[:, :-1].clip(max=doubt.most_crowding)).sum(axis=1, keepdims=True)
     discount = doubt.offset + doubt.share * ranked[:, -1:].clip(0) + np.log1p(doubt.crowding * rivals)
-    return replace(claims, evidence=(claims.evidence - discount).astype(np.float32))
+    strata = np.searchsorted(np.quantile(rivals, np.arange(1, _STRATA) / _STRATA), rivals[:, 0])
+    return replace(claims, evidence=(claims.evidence - discount).astype(np.float32), strata=strata)
+
+
+def _unmatched_ratios(strata: NDArray[np.intp], unmatched: NDArray[np.float32]) -> Table:
+    """How much more often than all rows each row's stratum has no partner.
+
+    Where the right table covers whole families of names and leaves out others, a crowded row is the likelier matched.
+    """
+    overall = max(float(unmatched.mean()), 1e-3)
+    shares = (np.bincount(strata, unmatched) + _FEW_ROWS / 3 * overall) / (np.bincount(strata) + _FEW_ROWS / 3)
+    return shares[strata] / overall
 
 
 def first_prior(claims: Claims) -> Prior:
@@ -125,10 +138,13 @@ def link_beliefs(
     made, pressure, beliefs = np.zeros(odds.shape), np.zeros(len(claims.key_copies)), np.zeros_like(odds)
     copies, rows, keys = (claims.row_copies, claims.key_copies), claims.row_copies.sum(), claims.key_copies.sum()
     prior = Prior(prior.rate, _EXCLUSIVE) if exclusive else prior
+    ratios = np.ones(len(odds))
     for sweep in range(sweeps):
-        _pass_messages(claims.keys, odds, weakness / prior.rate, copies, prior.sharing, made, pressure, beliefs)
+        _pass_messages(claims.keys, odds, weakness * ratios / prior.rate, copies, prior.sharing, made, pressure, beliefs)
         if sweep % 3 == 2 and sweep + 3 < sweeps:  # claims settle under one prior before they judge it
             taken = claims.key_copies @ (1 - 1 / (1 + np.expm1(pressure.clip(0, 60)) / prior.sharing))
             matched = min(claims.row_copies @ beliefs.sum(axis=1), rows)
             prior = _learned_prior(rows, matched, keys, taken, exclusive)
+            if claims.strata is not None:
+                ratios = _unmatched_ratios(claims.strata, (1 - beliefs.sum(axis=1)).clip(0))
     return beliefs, prior

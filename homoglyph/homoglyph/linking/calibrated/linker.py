@@ -57,8 +57,8 @@ def pose(left: Distinct, right: Distinct, space: GlyphSpace, workers: int | None
     # Within one table, only a duplicate would vouch for a name, and every other name would pass for a misreading.
     contexts = np.zeros(len(keys.letters), np.uint8) if left is right else key_contexts(keys)
     sides = Sides(readings, keys, contexts, compare_alphabets(space, readings.alphabet, keys.alphabet))
-    # Within one table, strong runners-up are further duplicates rather than a crowd of other names.
-    doubt = Doubt(most_crowding=0.0) if left is right else Doubt()
+    # Within one table, strong runners-up are further duplicates, not a crowd; and a wrong link spoils two clusters.
+    doubt = Doubt(offset=1.0, most_crowding=0.0) if left is right else Doubt()
     key_chances = background(keys, number_grams(keys), np.arange(len(keys))).in_context
     return Problem(left, right, sides, number_grams(readings), key_chances, workers, left is right, doubt)
 
