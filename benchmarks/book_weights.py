@@ -122,7 +122,7 @@ def hallucinated(ledger: Ledger, random: np.random.Generator) -> Ledger:
     for place in np.flatnonzero(random.random(len(text)) < random.choice([0, 0.003, 0.01, 0.02])):
         likely = [char for char, _ in follows[text[place - 1]].most_common(4) if char and char != text[place]]
         text[place], confidence[place] = random.choice(likely or text), random.choice(confidence, 2).max()
-    text[random.random(len(text)) < random.choice([0, 0.002, 0.01])] = ""
+    text[random.random(len(text)) < random.choice([0, 0.002, 0.01, 3 / len(text)])] = ""
     return replace(ledger, text=text, confidence=confidence)
 
 
@@ -167,8 +167,9 @@ def examples(case: Case, blocks: list[Evidence], random: np.random.Generator) ->
     right[:, 0] = ~misread(case)
     easy = right[:, 0] & (book.trust > 0.8)
     kept = case.judged & (~easy | (random.random(len(easy)) < EASY_KEPT))
+    weights = np.where(easy, 1 / EASY_KEPT, 1) * np.clip(1000 / len(easy), 1, 4)  # short books would be outnumbered
     right = np.column_stack([right, ~right.any(axis=1)])
-    return [column[kept] for column in (for_candidate, about_glyph, real, right, np.where(easy, 1 / EASY_KEPT, 1))]
+    return [column[kept] for column in (for_candidate, about_glyph, real, right, weights)]
 
 
 def fit(columns: list[np.ndarray], steps: int) -> Network:

@@ -149,7 +149,7 @@ def test_a_tiff_of_several_pages_inside_a_folder(book, tmp_path):
 def test_a_carver_who_cuts_two_characters_alike_is_not_corrected(tmp_path):
     columns = [column[:4] + "巳" + column[4:8] + "巳" for column in COLUMNS[:10]]
     flagged = homoglyph.flag(
-        tmp_path, [by_line(print_page(tmp_path, columns), {i: columns[i].replace("巳", "己") for i in range(6)})]
+        tmp_path, [by_line(print_page(tmp_path, columns), {i: columns[i].replace("巳", "己") for i in range(4)})]
     )
     assert {(row["kind"], row["corrected"]) for row in flagged.glyphs.to_pylist() if row["text"] == "己"} == {
         ("convention", "己")

@@ -11,8 +11,10 @@ from homoglyph.books.candidates import book_candidates, distinct
 from homoglyph.books.context import Context, Tally
 from homoglyph.books.metric import Floats, Indices, adapt, distances, log_variance
 from homoglyph.books.survey import UNREAD, Survey
+from homoglyph.text.scripts import tiers
 
 CANDIDATES = 10
+_TWIN = 0.85  # a cosine between prototypes
 _BLOCK = 2048  # glyphs
 
 
@@ -60,8 +62,9 @@ class Witnesses:
         found = self._distances(sample, labels[sample, None], self._points[sample])[:, :, 0]
         self._usual = (np.log(found + 1e-6) @ weights[sample] / (weights[sample].sum() + 1)).astype(np.float32)
         soundness = np.float32(((weights * (labels == book.read)).sum() + 8) / ((book.read != UNREAD).sum() + 10))
+        length = np.log10(np.clip(len(labels), 30, 10_000)) - 3
         # Type keeps close to the fonts and a carver's hand does not, so a departure from them means more in print.
-        self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78)
+        self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78), length
 
     def testify(self) -> Iterator[Evidence]:
         """The evidence for all glyphs, block by block."""
@@ -82,7 +85,11 @@ class Witnesses:
         ]
         proposed += [from_book[:, 2:3], from_fonts[:, 2:3], labels[near[:, 1:3]], from_book[:, 3:], from_fonts[:, 3:]]
         candidates, real = distinct(np.hstack(proposed), CANDIDATES)
-        real &= candidates != UNREAD
+        prototypes = book.prototypes[candidates]
+        likeness = (prototypes @ prototypes[:, 0, :, None])[:, :, 0]
+        # A rare twin of the character read is most likely a form of it that no table lists, and no ink could tell.
+        is_twin = (likeness > _TWIN) & (tiers(book.alphabet[candidates]) > 2) & (candidates != read)
+        real &= (candidates != UNREAD) & ~is_twin
 
         def lead(scores: Floats, scale: float) -> Floats:
             """Each candidate's lead over the best of the others, compressed."""
@@ -99,7 +106,6 @@ class Witnesses:
         found = np.log(self._distances(glyphs, candidates, self._pooled(glyphs)) + 1e-6)
         to_class, to_font, from_pool = found - self._usual[:, None, None]
         variance = log_variance(others, self._metric.spread)
-        prototypes = book.prototypes[candidates]
         cosine = (prototypes @ book.vectors[glyphs, :, None])[:, :, 0]
 
         family = book.family[candidates]
@@ -130,7 +136,7 @@ class Witnesses:
             votes.sum(axis=2) / (heard[:, None] + 0.5),
             votes.max(axis=2),
             8 * np.where(backing, behind[:, None, :], np.float32(0.3)).min(axis=2),
-            2 * (prototypes @ prototypes[:, 0, :, None])[:, :, 0],
+            2 * likeness,
             np.log1p(confused) / 2,
             np.log((confused + 0.1) / (others + 1)) / 3,
         ]

@@ -12,7 +12,7 @@ from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.metric import Floats, Indices, adapt, sums_by
 from homoglyph.books.spots import are_letters, code_of
 from homoglyph.glyphs.neighbours import answer_codes, nearest
-from homoglyph.glyphs.space import GlyphSpace
+from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import from_code_points, tiers
 from homoglyph.text.variants import are_variants, fold
 
@@ -129,10 +129,16 @@ def _from_fonts(
     weights = trust + np.float32(1e-3)
     centres = sums_by(read, weights, vectors, len(prototypes)) / np.bincount(read, weights)[:, None].astype(np.float32)
     is_rare = tiers(answers) > 2
-    found = []
-    for codes, top, alone in ((answers[~is_rare], 4, trust < 0.8), (answers[is_rare], 1, trust < 0.15)):
-        if len(codes):
-            points = metric.of_glyphs(np.vstack([centres, vectors[alone]]))
-            rows = font_candidates(points, metric, space.vectors(codes), prior[codes], top)
-            found.append(codes[rows[np.where(alone, len(centres) + np.cumsum(alone) - 1, read)]])
-    return np.hstack(found)
+    alone = trust < 0.8
+
+    def search(points: Floats, codes: NDArray[np.int32], top: int) -> NDArray[np.int32]:
+        return codes[font_candidates(metric.of_glyphs(points), metric, space.vectors(codes), prior[codes], top)]
+
+    points = np.vstack([centres, vectors[alone]])
+    found = search(points, answers[~is_rare], 4)[:, [0, 1, 2, 3, 3]]
+    # Rare characters are three quarters of the table, so they are searched only for what fits no other well.
+    fit = np.einsum("ij,ij->i", unit(points), space.vectors(found[:, 0]))
+    wanted = (fit < np.quantile(fit, 0.25)) | np.append(np.zeros(len(centres), bool), trust[alone] == 0)
+    if wanted.any() and is_rare.any():
+        found[wanted, 4:] = search(points[wanted], answers[is_rare], 1)
+    return found[np.where(alone, len(centres) + np.cumsum(alone) - 1, read)]

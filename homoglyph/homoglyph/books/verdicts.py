@@ -15,7 +15,7 @@ KINDS = ("ok", "misreading", "hallucination", "unread", "convention")
 FLAGGED = 0.5  # the suspicion from which an entry's kind is not "ok"
 # A correction is made when the reading is this surely wrong, and its replacement likelier than not.
 _SURELY_WRONG = 0.8
-_SURELY_ALL_WRONG = 0.99
+_SURELY_ALL_WRONG = 0.95
 _UNRELATED = 0.3  # a cosine between prototypes; under it the reading is no look-alike of the ink
 _LEAST_LIKENESS = 0.55  # of the book's usual cosine between a glyph and its prototype
 _SCRIPT_EDGES = (0x3041, 0x3100, 0x3100, 0xAC00, 0xAC00, 0xD7A4)  # numbered modulo 3: Han 0, kana 1, Hangul 2
@@ -72,8 +72,8 @@ def decide(ledger: Ledger, book: Survey, odds: Odds) -> Verdicts:
     # Stray ink may be a note in the margin, or a page number that was left out on purpose.
     stray = unread & ~(ledger.boxed[glyphs] | _between_read_glyphs(ledger)[glyphs])
     suspicion = np.where(unread, np.where(stray, 0.5, 0.9) + 0.1 * probability, suspicion)
-    needed = np.where(_overturns_reading(book, suspicion), _SURELY_ALL_WRONG, _SURELY_WRONG)
-    safe = (suspicion >= needed) & (probability > 0.5) & _is_plausible(book, suggestion)
+    safe = (suspicion >= _SURELY_WRONG) & (probability > 0.5) & _is_plausible(book, suggestion)
+    safe &= ~_is_one_risky_bet(book, suspicion)
     likeness = np.einsum("ij,ij->i", book.prototypes[book.read], book.prototypes[suggestion])
     invented = (likeness < _UNRELATED) & (probability > 0.5)
     conditions = [unread, excused > 0.5, suspicion < FLAGGED, invented]
@@ -115,14 +115,15 @@ def _cut_alike(book: Survey, odds: Odds) -> Floats:
     return doubt * is_habit
 
 
-def _overturns_reading(book: Survey, suspicion: Floats) -> NDArray[np.bool_]:
-    """Whether most glyphs with this one's reading are in doubt.
+def _is_one_risky_bet(book: Survey, suspicion: Floats) -> NDArray[np.bool_]:
+    """Whether most glyphs with this one's reading are in doubt, and together not beyond it.
 
     Changing them is one bet made many times, and the book has no sound example of the character to settle it: the
     carver may simply have cut it in another's shape.
     """
     doubted, total = np.bincount(book.read, suspicion > FLAGGED), np.bincount(book.read)
-    return ((doubted >= 3) & (doubted > 2 / 3 * total))[book.read] & (book.read != UNREAD)
+    is_sure = np.bincount(book.read, suspicion * (suspicion > FLAGGED)) >= _SURELY_ALL_WRONG * doubted
+    return ((doubted >= 3) & (doubted > 2 / 3 * total) & ~is_sure)[book.read] & (book.read != UNREAD)
 
 
 def _is_plausible(book: Survey, suggestion: Indices) -> NDArray[np.bool_]:
