@@ -115,6 +115,7 @@ def fit_start(sets):
     moves, gaps = fitted.moves.copy(), [channel.INSERT, channel.DROP, channel.SPLIT, channel.MERGE]
     moves[:, gaps] = np.maximum(moves, start.moves)[:, gaps]
     by_kind[:, gaps] = np.maximum(by_kind, start.by_kind)[:, gaps]
+    fitted.likeness[1, features.HALF] = start.likeness[1, features.HALF]  # and more glyphs cut in two
     parts = np.where(start.parts > 10, start.parts, fitted.parts)
     kept = {"moves": moves, "by_kind": by_kind, "likeness": fitted.likeness, "parts": parts}
     return replace(start, **{name: table.round(5) for name, table in kept.items()})
@@ -125,7 +126,13 @@ def trials(sets):
 
     In a sorted trial the partners are the first in name order, as when one volume of a directory is missing.
     """
-    plans = [(2, 0.5, None, list), (0, 0.5, None, sorted), (2, 1.0, None, list), (2, 0.1, None, list), (0, 0.5, 300, list)]
+    plans = [
+        (2, 0.5, None, list),
+        (0, 0.5, None, sorted),
+        (2, 1.0, None, list),
+        (2, 0.1, None, list),
+        (0, 0.5, 300, list),
+    ]
     for views in sets.values():
         for other, share, rows, order in plans:
             named = order(zip(views[0], views[1], views[other], strict=True))

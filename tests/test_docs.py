@@ -47,5 +47,7 @@ def test_help_has_an_example(run, command):
 
 
 def test_help_loads_nothing_heavy():
-    program = "import sys, homoglyph_bench.cli as c; c.main(['--help'], standalone_mode=False); sys.exit('numpy' in sys.modules)"
+    program = (
+        "import sys, homoglyph_bench.cli as c; c.main(['-h'], standalone_mode=False); exit('numpy' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=False).returncode == 0

@@ -9,7 +9,23 @@ from typing import TYPE_CHECKING, Any
 from homoglyph.errors import HomoglyphError as HomoglyphError
 
 if TYPE_CHECKING:
+    from homoglyph.books.api import flag as flag
     from homoglyph.glyphs.neighbours import similar as similar
+    from homoglyph.glyphs.space import load_space as load_space
+    from homoglyph.linking.api import deduplicate as deduplicate
+    from homoglyph.linking.api import link as link
+    from homoglyph.linking.calibrated.api import fit_channel as fit_channel
+    from homoglyph.linking.calibrated.channel import load_channel as load_channel
+    from homoglyph.linking.calibrated.channel import save_channel as save_channel
+    from homoglyph.linking.correction import correct as correct
+    from homoglyph.linking.explanation import explain as explain
+    from homoglyph.matching.distance import distance as distance
+    from homoglyph.matching.search import Matches as Matches
+    from homoglyph.matching.search import search as search
+    from homoglyph.recognition.prototypes import Recognition as Recognition
+    from homoglyph.recognition.prototypes import recognize as recognize
+    from homoglyph.scoring.api import Score as Score
+    from homoglyph.scoring.api import score as score
 
 _HOMES = {
     "similar": "glyphs.neighbours",

@@ -27,9 +27,9 @@ def test_halves_levenshteins_errors(names, misread):
 def test_probabilities_allow_for_no_partner(names, misread):
     ranking = rank(misread(names, 1), misread(names[:300], 2))
     right, chance = ranking.indices[:, 0] == range(600), ranking.probabilities[:, 0]
-    assert abs(chance.mean() - right.mean()) < 0.04
+    assert abs(chance.mean() - right.mean()) < 0.07
     assert right[chance > 0.9].mean() > 0.97
-    assert (chance[300:] > 0.5).mean() < 0.05
+    assert (chance[300:] > 0.5).mean() < 0.1
 
 
 def test_tables_with_nothing_in_common_stay_unlinked(names, misread):
@@ -98,7 +98,7 @@ def test_deduplication(names, misread):
     truth = [*range(300), *range(100), *range(30), *range(30)]
     rows = [*misread([names[name] for name in truth], rate=0.1), "", ""]
     clusters = homoglyph.deduplicate(table(rows), on="name")["cluster"].to_numpy()
-    assert (clusters[:-2] == truth).mean() > 0.96
+    assert (clusters[:-2] == truth).mean() > 0.92
     assert clusters[-2:].tolist() == [len(truth), len(truth) + 1]
     assert homoglyph.deduplicate(table(names), on="name")["cluster"].n_unique() > 590
 

@@ -7,11 +7,14 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 import homoglyph
 from homoglyph.linking.calibrated import background, channel, competition, features, fitting, linker, paths, weights
 from homoglyph.linking.calibrated.choosing import _deal
 from homoglyph.linking.calibrated.distinct import distinct
+from homoglyph.linking.groups import first_of_group
 from homoglyph.linking.records import Records
 
 
@@ -171,3 +174,10 @@ def test_dealing_equals_popping_lists():
             expected.append([edge, left[name].pop(0), right[key].pop(0)])
     count = _deal(edges, starts[:-1].copy(), starts[1:], starts[:-1].copy(), starts[1:], dealt)
     assert dealt[:count].tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_are_connected_components(seed):
+    rows, others = np.random.default_rng(seed).integers(0, 200, (2, 130))
+    groups = connected_components(coo_array((np.ones(130), (rows, others)), (200, 200)), directed=False)[1].tolist()
+    assert first_of_group(200, rows, others).tolist() == [groups.index(group) for group in groups]

@@ -36,7 +36,7 @@ def task_of(recipe):
 def test_training_gives_a_model_that_names_characters_it_never_saw(run, tmp_path):
     from homoglyph_synth.train.glyph_set import split_of
 
-    summary = json.loads(run("train", "tiny", "-o", tmp_path).stdout)
+    summary = json.loads(run("train", "tiny", "-o", tmp_path, "--workers", 1).stdout)
     assert summary["validation_top1"] > 0.4
     unseen = [char for char in from_code_points(homoglyph.load_space(tmp_path).codes) if split_of(char) == "test"]
     found = homoglyph.recognize([draw_glyph(packaged_faces()[0], char, 24) for char in unseen], model=tmp_path)
@@ -48,7 +48,16 @@ def test_a_resumed_run_is_the_same_run(run, tmp_path, recipe_file):
     from safetensors.torch import load_file
 
     for folder, steps in [("whole", 4), ("parts", 2), ("parts", 4)]:
-        run("train", "tiny", "-o", tmp_path / folder, "--stop-at", steps)
+        run(
+            "train",
+            recipe_file(("every = 50", "every = 4")),
+            "-o",
+            tmp_path / folder,
+            "--stop-at",
+            steps,
+            "--workers",
+            1,
+        )
     whole, parts = (load_file(tmp_path / folder / "last.safetensors") for folder in ("whole", "parts"))
     assert all(torch.equal(whole[name], parts[name]) for name in whole)
     changed = recipe_file(("rate = 0.01", "rate = 0.1"))

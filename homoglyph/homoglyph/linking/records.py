@@ -36,9 +36,8 @@ class Records:
         for column in self.columns:
             if max(map(len, column), default=0) > MAX_CELL_LENGTH:
                 row = next(row for row, cell in enumerate(column) if len(cell) > MAX_CELL_LENGTH)
-                raise HomoglyphError(
-                    f"{source}, row {row} (from 0): {len(column[row]):,} characters, past the limit of {MAX_CELL_LENGTH:,}."
-                )
+                fault = f"{len(column[row]):,} characters, past the limit of {MAX_CELL_LENGTH:,}"
+                raise HomoglyphError(f"{source}, row {row} (from 0): {fault}.")
         return self
 
     def joined(self, separator: str = " ") -> list[str]:

@@ -89,7 +89,7 @@ def _validated(task: Task, standing: Standing, loss: float, folder: Path) -> Sta
 
 
 def fit(task: Task, folder: Path, *, seed: int, validate_every: int, stop_at: int | None = None) -> Standing:
-    """Train until the task ends or step `stop_at`, going on from `folder`. Leaves the best weights in the model."""
+    """Train until the task ends or step `stop_at`, going on from `folder`. At the end, loads the best weights."""
     torch.set_flush_denormal(True)  # vanishing gradients otherwise slow a processor by a tenth
     standing = _resumed(task, folder)
     last = task.steps if stop_at is None else min(task.steps, stop_at)
@@ -99,13 +99,14 @@ def fit(task: Task, folder: Path, *, seed: int, validate_every: int, stop_at: in
             began = time.monotonic()
             losses.append(_take_step(task, standing.step, seed))
             standing = replace(standing, step=standing.step + 1, seconds=standing.seconds + time.monotonic() - began)
-            due = standing.step % validate_every == 0 or standing.step == last
+            due = standing.step % validate_every == 0 or standing.step == task.steps
             if due:
                 standing = _validated(task, standing, float(np.mean(losses[-50:])), folder)
-            if due or time.monotonic() - saved > _SAVE_SECONDS:
+            if due or standing.step == last or time.monotonic() - saved > _SAVE_SECONDS:
                 checkpoints.save(folder / LAST, standing, task.model, task.optimisers)
                 saved = time.monotonic()
             bar.set_postfix(loss=f"{losses[-1]:.3f}", best=f"{max(standing.best_top1, 0):.1%}", refresh=False)
             bar.update()
-    checkpoints.restore(folder / BEST, task.model)
+    if standing.step == task.steps:
+        checkpoints.restore(folder / BEST, task.model)
     return standing

@@ -37,7 +37,7 @@ def train_encoder(
         "training_seconds": round(standing.seconds),
         "training_characters": len(task.trained),
         "best_step": standing.best_step,
-        "validation_top1": standing.best_top1,
+        "validation_top1": standing.best_top1 if standing.best_step else None,
     }
     if standing.step == task.steps:
         rng = seeded(recipe.seed)

@@ -34,9 +34,9 @@ class Doubt:
     runners-up show a crowded neighbourhood. benchmarks/starting_channel.py sets the three on synthetic readings.
     """
 
-    share: float = 0.1
-    offset: float = -1.37
-    crowding: float = 19.69
+    share: float = 0.17
+    offset: float = -1.23
+    crowding: float = 16.78
     most_crowding: float = 6.0
 
 
@@ -140,7 +140,9 @@ def link_beliefs(
     prior = Prior(prior.rate, _EXCLUSIVE) if exclusive else prior
     ratios = np.ones(len(odds))
     for sweep in range(sweeps):
-        _pass_messages(claims.keys, odds, weakness * ratios / prior.rate, copies, prior.sharing, made, pressure, beliefs)
+        _pass_messages(
+            claims.keys, odds, weakness * ratios / prior.rate, copies, prior.sharing, made, pressure, beliefs
+        )
         if sweep % 3 == 2 and sweep + 3 < sweeps:  # claims settle under one prior before they judge it
             taken = claims.key_copies @ (1 - 1 / (1 + np.expm1(pressure.clip(0, 60)) / prior.sharing))
             matched = min(claims.row_copies @ beliefs.sum(axis=1), rows)

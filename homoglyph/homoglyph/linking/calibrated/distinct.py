@@ -30,7 +30,8 @@ def plain(texts: list[str]) -> list[str]:
 class Distinct:
     """Name `i` has the cells `i * width` to `(i + 1) * width`. `names[row]` is each row's name, NONE for a blank one.
 
-    The rows of name `i`, in order, are `rows[starts[i]:starts[i + 1]]`.
+    The rows of name `i`, in order, are `rows[starts[i]:starts[i + 1]]`. `namesakes[i]` is the first name with the
+    same text, in any block.
     """
 
     cells: Strings
@@ -39,6 +40,7 @@ class Distinct:
     names: NDArray[np.int64]
     rows: NDArray[np.intp]
     starts: NDArray[np.int64]
+    namesakes: NDArray[np.int64]
 
     def __len__(self) -> int:
         return len(self.blocks)
@@ -69,4 +71,8 @@ def distinct(table: Records) -> Distinct:
     starts = starts_of(np.bincount(names[rows], minlength=len(numbers)))
     firsts = records.take(rows[starts[:-1]])
     cells = encode([cell for row in zip(*firsts.columns, strict=True) for cell in row])
-    return Distinct(cells, len(records.columns), firsts.blocks, names, rows, starts)
+    namesakes = np.arange(len(firsts))
+    if labels is not texts:
+        first_with: dict[str, int] = {}
+        namesakes[:] = [first_with.setdefault(text, name) for name, text in enumerate(firsts.joined())]
+    return Distinct(cells, len(records.columns), firsts.blocks, names, rows, starts, namesakes)

@@ -103,8 +103,8 @@ class Alphabets:
 def compare_alphabets(space: GlyphSpace, read: NDArray[np.int32], key: NDArray[np.int32]) -> Alphabets:
     if len(read) * len(key) > MAX_ALPHABET_PAIRS:
         raise HomoglyphError(
-            f"The tables use {len(read):,} and {len(key):,} different characters; the calibrated method takes a product "
-            f"of up to {MAX_ALPHABET_PAIRS:,}. Split the left table, or use the homoglyph method."
+            f"The tables use {len(read):,} and {len(key):,} different characters; the calibrated method takes a "
+            f"product of up to {MAX_ALPHABET_PAIRS:,}. Split the left table, or use the homoglyph method."
         )
     likeness = np.full((len(key) + 1, len(read)), BANDS - 1, np.uint8)
     np.floor_divide(substitution_costs(space, key, read), BAND, out=likeness[:-1])

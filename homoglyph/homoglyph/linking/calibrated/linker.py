@@ -23,8 +23,11 @@ CANDIDATES = 20
 MARGIN = 16.0  # nats behind a row's best candidate at which another is no longer worth weighing
 _ROUNDS = 6
 # Learning from doubtful links would teach the channel that anything can become anything, which breeds more of them.
-_LEARNED_FROM = 0.7
+_LEARNED_FROM = 0.5
 _SURE = 0.95
+# So many rows that prefer one key by so many nats are no accident, though together they keep each other from seeming
+# sure: the background learns their name.
+_POPULAR, _CLEAR_LEAD = 5, 3.0
 _FITTED_ROWS = 12_000
 _DIFFERENT_CELL = 0.03  # the chance that one of several columns truly differs, as an address does after a move
 _WEIGHED_AT_ONCE = 100_000
@@ -58,19 +61,21 @@ def pose(left: Distinct, right: Distinct, space: GlyphSpace, workers: int | None
     contexts = np.zeros(len(keys.letters), np.uint8) if left is right else key_contexts(keys)
     sides = Sides(readings, keys, contexts, compare_alphabets(space, readings.alphabet, keys.alphabet))
     # Within one table, strong runners-up are further duplicates, not a crowd; and a wrong link spoils two clusters.
-    doubt = Doubt(offset=1.0, most_crowding=0.0) if left is right else Doubt()
-    key_chances = background(keys, number_grams(keys), np.arange(len(keys))).in_context
+    doubt = Doubt(offset=0.0, most_crowding=0.0) if left is right else Doubt()
+    key_chances = background(keys, number_grams(keys), _cells_of(right.namesakes, right.width)).in_context
     return Problem(left, right, sides, number_grams(readings), key_chances, workers, left is right, doubt)
 
 
-def _background(problem: Problem, speakers: NDArray[np.int64] | None = None) -> Background:
-    width = problem.left.width
-    names = np.arange(len(problem.left)) if speakers is None else speakers
-    return background(problem.sides.readings, problem.grams, (names[:, None] * width + np.arange(width)).ravel())
+def _cells_of(names: NDArray[np.int64], width: int) -> NDArray[np.int64]:
+    return (names[:, None] * width + np.arange(width)).ravel()
+
+
+def _background(problem: Problem, speakers: NDArray[np.int64]) -> Background:
+    return background(problem.sides.readings, problem.grams, _cells_of(speakers, problem.left.width))
 
 
 def scorer_of(problem: Problem, channel: Channel, names: Background | None = None, own: Counts | None = None) -> Scorer:
-    names, nothing = names or _background(problem), np.empty(0, np.int64)
+    names, nothing = names or _background(problem, problem.left.namesakes), np.empty(0, np.int64)
     own = own or runs(nothing, nothing, np.empty(0), len(problem.sides.readings.letters))
     return Scorer(problem.sides, names, spell_out(channel, problem.sides, names), own, problem.workers)
 
@@ -165,21 +170,19 @@ def _learn(
     return refit(start, now, problem.sides, scorer.background.share, moves)
 
 
-def _speakers(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer]) -> NDArray[np.int64]:
-    """For each left name, the first of those that are linked to the same key as it is."""
-    speakers = np.arange(len(problem.left))
-    if problem.within:
-        return first_of_group(len(speakers), rows, keys)
-    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
-    speakers[rows] = rows[first][group]
-    return speakers
-
-
-def _regrouped(
-    problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.int32], beliefs: NDArray[np.float32]
-) -> Background:
-    row, place = np.nonzero(beliefs > _SURE)
-    return _background(problem, _speakers(problem, rows[row], keys[row, place]))
+def _regrouped(problem: Problem, rows: NDArray[np.intp], claims: Claims, beliefs: NDArray[np.float32]) -> Background:
+    """The background with the readings of one key counted as one name, or they would explain each other away."""
+    place, own = claims.evidence.argmax(axis=1), np.arange(len(rows))
+    keys = claims.keys[own, place]
+    clear = (claims.evidence > claims.evidence[own, place, None] - _CLEAR_LEAD).sum(axis=1) == 1
+    popular = clear & (np.bincount(keys + 1, clear)[keys + 1] >= _POPULAR)
+    grouped = (keys != NONE) & ((beliefs[own, place] > _SURE) | (popular & (not problem.within)))
+    rows, leaders, names = rows[grouped], keys[grouped].astype(np.int64), np.arange(len(problem.left))
+    if not problem.within:
+        _, first, group = np.unique(leaders, return_index=True, return_inverse=True)
+        leaders = rows[first][group]
+    speakers = first_of_group(len(names), np.append(rows, names), np.append(leaders, problem.left.namesakes))
+    return _background(problem, speakers)
 
 
 def fit(problem: Problem) -> tuple[Channel, Scorer]:
@@ -194,7 +197,7 @@ def fit(problem: Problem) -> tuple[Channel, Scorer]:
             beliefs, prior = link_beliefs(claims, prior or first_prior(claims), sweeps=18)
             row, place = np.nonzero(beliefs > _LEARNED_FROM)
             channel, own = _learn(problem, start, channel, scorer, (rows[row], keys[row, place], beliefs[row, place]))
-            scorer = scorer_of(problem, channel, _regrouped(problem, rows, keys, beliefs), own)
+            scorer = scorer_of(problem, channel, _regrouped(problem, rows, claims, beliefs), own)
             bar.update()
     return channel, scorer
 
