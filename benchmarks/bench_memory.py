@@ -46,12 +46,13 @@ def peaks(folder: Path, names: str, count: int) -> dict[str, float]:
     with psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(folder)}, stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
             try:
-                size = sum(process.memory_info().rss for process in (run, *run.children())) / 1e6
+                children = run.children()
+                size = sum(process.memory_info().rss for process in (run, *children)) / 1e6
             except psutil.NoSuchProcess:
                 continue
-            stage = list(found)[any(output.glob("dataset/readings/cheap/*.json")) and len(run.children()) < 2]
+            stage = list(found)[any(output.glob("dataset/readings/cheap/*.json")) and len(children) < 2]
             found[stage] = max(found[stage], size)
-            time.sleep(0.05)
+            time.sleep(0.1)
     print(count, "names, seconds:", json.loads((output / "results.json").read_bytes())["seconds"])
     return found
 

@@ -24,6 +24,7 @@ from homoglyph_bench.store import Readings, Store, read_shard
 CLEAN_LIST = "clean list"
 BASELINE = "levenshtein"
 _STROKE_METHOD = "fuzzychinese-stroke"
+_CORRECTED_AT_ONCE = 10_000  # readings; the linker holds a few kilobytes for each
 Texts = NDArray[np.object_]
 Figures = dict[str, Any]
 
@@ -179,7 +180,11 @@ def score_engine(sheet: Sheet, label: str, linker: Linker) -> Figures:
             _group_name(value): _rate(errors[groups == code], lengths[groups == code])
             for code, value in enumerate(coded.dictionary.to_pylist())
         }
-    corrected = correct(read, sheet.truth[:, 0].tolist(), workers=linker.workers, model=linker.model)
+    corrected, names = [], sheet.truth[:, 0].tolist()
+    for start in range(0, len(read), _CORRECTED_AT_ONCE):
+        corrected += correct(
+            read[start : start + _CORRECTED_AT_ONCE], names, workers=linker.workers, model=linker.model
+        )
     change = corrections_between(before, score(truth, corrected, model=linker.model))
     linker.advance()
     return figures | {"correction": change._asdict() | {"cer_after": change.cer_after}}
