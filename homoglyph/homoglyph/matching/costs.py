@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +35,7 @@ def _round_costs(
 ) -> None:
     for row in range(dots.shape[0]):
         for column in range(dots.shape[1]):
-            alike = np.int32(dots[row, column] * (first[row] * second[column]) + np.float32(0.5))
+            alike: Any = np.int32(dots[row, column] * (first[row] * second[column]) + np.float32(0.5))
             costs[row, column] = STEPS - min(max(alike, 0), STEPS - 1)
 
 
