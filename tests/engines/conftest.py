@@ -71,7 +71,7 @@ def easy_weights(tmp_path_factory, face):
     need("easyocr")
     import torch
 
-    alphabet, folder, random = "山川田中村町", tmp_path_factory.mktemp("easy"), np.random.default_rng(0)
+    alphabet, folder, random = "山中田の本人", tmp_path_factory.mktemp("easy"), np.random.default_rng(0)
     (folder / "tiny_crnn.py").write_text(NETWORK)
     config = {"imgH": 64, "lang_list": ["ja"], "character_list": alphabet, "network_params": {}}
     (folder / "tiny_crnn.yaml").write_text(yaml.safe_dump(config))
@@ -88,8 +88,8 @@ def easy_weights(tmp_path_factory, face):
     exec(NETWORK, names := {})
     model = names["Model"](len(alphabet) + 1)
     optimiser = torch.optim.Adam(model.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=250)
-    for batch in random.integers(len(labels), size=(250, 12)):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=500)
+    for batch in random.integers(len(labels), size=(500, 12)):
         steps = model(torch.from_numpy(images[batch]), None).log_softmax(2).transpose(0, 1)
         loss = torch.nn.functional.ctc_loss(steps, torch.from_numpy(labels[batch] + 1), [len(steps)] * 12, [3] * 12)
         optimiser.zero_grad()

@@ -14,7 +14,7 @@ from homoglyph_synth.rendering import render_line, render_page
 
 NAMES = {"zhs": "中国人民银行", "zht": "中華民國政府", "ja": "東京の大学生", "ko": "대한민국정부"}
 PAGE = ["東京の大学で日本語を学ぶ", "山と川の間に小さな町がある", "今日は天気がとても良い"]
-SIX = ["山田町", "中川村", "田中山川町村"]
+SIX = ["山田の", "中本人", "田中山本の人"]
 
 
 def tesseract(lang):
@@ -42,7 +42,7 @@ def texts(engine, lines, face, vertical=False):
 
 
 def undoubled(text):
-    """A recogniser trained for three seconds sometimes writes a character twice."""
+    """A recogniser trained in seconds sometimes writes a character twice."""
     return re.sub(r"(.)\1+", r"\1", text)
 
 
