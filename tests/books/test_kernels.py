@@ -56,9 +56,8 @@ def test_distances_are_those_to_classes_built_without_the_glyph(seed):
         precision = 1 / metric.spread + others.sum()
         centre = (classes.expected[c] / metric.spread + others @ points) / precision
         to_font = [np.mean((each[i] - classes.expected[c]) ** 2 / (1 + metric.spread)) for each in (points, pooled)]
-        assert found[:, i, k] == pytest.approx(
-            [np.mean((points[i] - centre) ** 2 / (1 + 1 / precision)), *to_font], rel=1e-3
-        )
+        to_class = [np.mean((each[i] - centre) ** 2 / (1 + 1 / precision)) for each in (points, pooled)]
+        assert found[:, i, k] == pytest.approx([to_class[0], *to_font, to_class[1]], rel=1e-3)
 
 
 def test_a_character_gets_no_support_from_its_own_place_in_the_text():

@@ -59,12 +59,13 @@ class Witnesses:
         self._class_read = np.bincount(labels, weights * (labels == book.read), size).astype(np.float32)
         # The book's usual distance from a glyph to its class; blocks are sampled so that long books stay cheap.
         sample = np.arange(0, len(labels), len(labels) // 3000 + 1)
-        found = self._distances(sample, labels[sample, None], self._points[sample])[:, :, 0]
+        found = self._distances(sample, labels[sample, None], self._pooled(sample))[:, :, 0]
         self._usual = (np.log(found + 1e-6) @ weights[sample] / (weights[sample].sum() + 1)).astype(np.float32)
         soundness = np.float32(((weights * (labels == book.read)).sum() + 8) / ((book.read != UNREAD).sum() + 10))
         length = np.log10(np.clip(len(labels), 30, 10_000)) - 3
         # Type keeps close to the fonts and a carver's hand does not, so a departure from them means more in print.
-        self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78), length
+        # And some engines are unsure of everything, right or wrong.
+        self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78), length, 3 * float(self._unsure.mean())
 
     def testify(self) -> Iterator[Evidence]:
         """The evidence for all glyphs, block by block."""
@@ -104,7 +105,7 @@ class Witnesses:
         own = weights[glyphs, None] * (candidates == labels[glyphs, None])
         others = np.maximum(self._classes.weight[candidates] - own, 0)
         found = np.log(self._distances(glyphs, candidates, self._pooled(glyphs)) + 1e-6)
-        to_class, to_font, from_pool = found - self._usual[:, None, None]
+        to_class, to_font, from_pool, pool_to_class = found - self._usual[:, None, None]
         variance = log_variance(others, self._metric.spread)
         cosine = (prototypes @ book.vectors[glyphs, :, None])[:, :, 0]
 
@@ -126,6 +127,9 @@ class Witnesses:
             book.are_forms(candidates, read),
             *(by_class, by_font, by_pool, lead(cosine, 12)),
             *(to_class.clip(-1.5, 2.5), to_font.clip(-1.5, 2.5), variance, 3 * (cosine - 0.6)),
+            # A cluster that stands apart from the rest of its reading is likely another character.
+            pool_to_class.clip(-2, 3) / 2,
+            lead(-pool_to_class - variance, 4),
             np.log1p(others) / 2,
             np.minimum(others, 1),
             np.minimum(class_read, 2).clip(0) / 2,

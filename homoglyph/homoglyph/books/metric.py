@@ -111,15 +111,15 @@ def distances(
     departure: Floats,
     spread: Floats,
 ) -> Floats:
-    """Mean squared distances in units of their variance, as 3 x glyphs x candidates.
+    """Mean squared distances in units of their variance, as 4 x glyphs x candidates.
 
     They are: from each point to the candidate's class, less the weight `own` that the point itself has in it; from the
-    point to the candidate's font; and from the `pooled` point to the candidate's font.
+    point to the candidate's font; and from the `pooled` point to the font, and to the class.
     """
     count, dimensions = points.shape
-    found = np.empty((3, count, candidates.shape[1]), np.float32)
+    found = np.empty((4, count, candidates.shape[1]), np.float32)
     one = np.float32(1)
-    terms = np.empty((3, dimensions), np.float32)
+    terms = np.empty((4, dimensions), np.float32)
     for i in range(count):
         for k in range(candidates.shape[1]):
             c = candidates[i, k]
@@ -129,16 +129,19 @@ def distances(
                 gain = spread[d] / (one + others * spread[d])
                 left = away - gain * (departure[c, d] - mine * away)
                 terms[0, d] = left * left / (one + gain)
+                terms[3, d] = (left + pooled_away - away) ** 2 / (one + gain)
                 terms[1, d] = away * away / (one + spread[d])
                 terms[2, d] = pooled_away * pooled_away / (one + spread[d])
-            to_class = to_font = from_pool = np.float32(0)
+            to_class = to_font = from_pool = pool_to_class = np.float32(0)
             for d in range(dimensions):
                 to_class += terms[0, d]
                 to_font += terms[1, d]
                 from_pool += terms[2, d]
+                pool_to_class += terms[3, d]
             found[0, i, k] = to_class / dimensions
             found[1, i, k] = to_font / dimensions
             found[2, i, k] = from_pool / dimensions
+            found[3, i, k] = pool_to_class / dimensions
     return found
 
 
