@@ -37,7 +37,9 @@ def read_recipe(path: Path, schema: type[Recipe]) -> Recipe:
         raise HomoglyphError(f"{path} is not valid TOML: {error}") from None
     except ValidationError as error:
         faults = (
-            f"{'.'.join(map(str, fault['loc']))}: {'unknown key' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+            ".".join(map(str, fault["loc"]))
+            + ": "
+            + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         )
         raise HomoglyphError(f"{path}: {'; '.join(faults)}") from None
