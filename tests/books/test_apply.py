@@ -93,7 +93,7 @@ def test_a_folder_is_corrected_in_its_own_format_from_a_copy_and_gains_an_unread
     flagged = homoglyph.flag(folder / "pages", reading)
     flagged.save(tmp_path / "out")
     shutil.rmtree(reading)
-    accepted = [{"id": each.id, "text": each.suggestion} for each in flagged.findings if each.row < 0]
+    accepted = [{"id": each.id, "text": each.suggestion} for each in flagged.findings if each.kind == "unread"]
     decisions = decisions_file(tmp_path / "d.json", flagged, {}, decisions=accepted)
     run("apply", tmp_path / "out", "--decisions", decisions, "-o", tmp_path / "new")
     (file,) = read_files(tmp_path / "new")

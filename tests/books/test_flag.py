@@ -146,14 +146,13 @@ def test_a_tiff_of_several_pages_inside_a_folder(book, tmp_path):
     assert not flagged.problems and corrected_text(flagged) == COLUMNS[:18]
 
 
-def test_a_carver_who_cuts_two_characters_alike_is_not_corrected(tmp_path):
-    columns = [column[:4] + "巳" + column[4:8] + "巳" for column in COLUMNS[:10]]
-    flagged = homoglyph.flag(
-        tmp_path, [by_line(print_page(tmp_path, columns), {i: columns[i].replace("巳", "己") for i in range(4)})]
-    )
-    assert {(row["kind"], row["corrected"]) for row in flagged.glyphs.to_pylist() if row["text"] == "己"} == {
-        ("convention", "己")
-    }
+def test_a_habit_of_mixing_three_look_alikes_is_a_convention_but_one_slip_is_not(tmp_path):
+    columns = [column[:4] + "巳" + column[4:8] + "巳" for column in COLUMNS[:16]]
+    page = print_page(tmp_path, columns)
+    for count, kind in ((5, "convention"), (1, "misreading")):
+        reading = by_line(page, {i: columns[i].replace("巳", "己") for i in range(count)})
+        rows = homoglyph.flag(tmp_path, [reading], method="vote").glyphs.to_pylist()
+        assert {row["kind"] for row in rows if row["text"] == "己"} - {"ok"} == {kind}
 
 
 def test_bad_pages_are_named_and_the_rest_is_done(run, tmp_path):
