@@ -27,9 +27,12 @@ def nearest(
     """Cosines and rows of each query's `top` nearest unit `vectors`, best first. Exact."""
     import faiss
 
+    top = min(top, len(vectors))
+    if not (top and len(queries)):  # faiss would divide by zero and kill the process
+        return np.empty((len(queries), top), np.float32), np.empty((len(queries), top), np.int64)
     index = on_gpu_if_any(faiss.IndexFlatIP(vectors.shape[1]))
     index.add(vectors)
-    return index.search(queries, min(top, len(vectors)))
+    return index.search(queries, top)
 
 
 def answer_codes(space: GlyphSpace, *, rarest: int = 4, lang: Lang | None = None) -> NDArray[np.int32]:
