@@ -1,5 +1,7 @@
 """The `homoglyph` command."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -48,6 +50,8 @@ def main() -> None:
     Example:
       homoglyph link ocr.csv registry.csv --on name -o linked.csv
     """
+    gc.set_threshold(100_000)  # importing numba alone would set off hundreds of collections that find nothing
+    atexit.register(gc.freeze)  # and the last collection, on the way out, takes longest
     # Results are CJK text, which a legacy locale's encoding cannot hold.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

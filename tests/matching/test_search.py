@@ -139,3 +139,7 @@ print(found.indices.ravel().tolist(), found.distances.ravel().tolist())
     done = subprocess.run([sys.executable, "-"], input=program, env=environment, capture_output=True, check=True)
     distances = [homoglyph.distance("大", "太"), homoglyph.distance("己", "巳")]
     assert done.stdout.decode().strip() == f"[1, 2] {distances}"
+
+
+def test_strings_may_hold_nul():
+    assert_exact(["山\0川", "\0"], ["山川", "\0\0", "山\0川", ""], 4)

@@ -95,6 +95,6 @@ def rows_by_block(left: NDArray[np.int64], right: NDArray[np.int64]) -> list[tup
 
 
 def equal_to_neighbour(scores: NDArray[np.floating]) -> NDArray[np.bool_]:
-    """In rows sorted best first: the finite scores that equal the one before or after."""
+    """In sorted rows: the finite scores that equal the one before or after."""
     same = np.isclose(scores[:, 1:], scores[:, :-1], rtol=1e-6, atol=1e-9) & np.isfinite(scores[:, 1:])
     return np.pad(same, ((0, 0), (1, 0))) | np.pad(same, ((0, 0), (0, 1)))

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.space import GlyphSpace
-from homoglyph.kernels import kernel
+from homoglyph.kernels import kernel, threaded
 
 STEPS = 100
-_CELLS_AT_ONCE = 1 << 20
+_ROWS_A_JOB = 96  # they stay in the first-level cache
 
 
 @dataclass(frozen=True)
@@ -30,31 +30,47 @@ class Weights:
 
 
 @kernel
-def _round_costs(
-    dots: NDArray[np.float32], first: NDArray[np.float32], second: NDArray[np.float32], costs: NDArray[np.uint8]
+def _fill_costs(
+    rows: NDArray[np.int16],
+    row_scales: NDArray[np.float32],
+    columns: NDArray[np.int16],
+    column_scales: NDArray[np.float32],
+    costs: NDArray[np.uint8],
 ) -> None:
-    for row in range(dots.shape[0]):
-        for column in range(dots.shape[1]):
-            alike: Any = np.int32(dots[row, column] * (first[row] * second[column]) + np.float32(0.5))
-            costs[row, column] = STEPS - min(max(alike, 0), STEPS - 1)
+    """Four rows at a time, so that each column is loaded once for the four. `rows` is padded to suit."""
+    for column in range(len(columns)):
+        for row in range(0, len(rows), 4):
+            a = b = c = d = np.int32(0)
+            for part in range(columns.shape[1]):
+                value = np.int32(columns[column, part])
+                a, b = np.int32(a + value * rows[row, part]), np.int32(b + value * rows[row + 1, part])
+                c, d = np.int32(c + value * rows[row + 2, part]), np.int32(d + value * rows[row + 3, part])
+            for offset, dot in enumerate((a, b, c, d)):
+                alike: Any = np.int32(np.float32(dot) * (row_scales[row + offset] * column_scales[column]) + 0.5)
+                costs[row + offset, column] = STEPS - min(max(alike, 0), STEPS - 1)
 
 
-def _scales(directions: NDArray[np.float32]) -> NDArray[np.float32]:
-    return np.sqrt(STEPS / np.maximum(np.einsum("ij,ij->i", directions, directions), 1))
+def _directions(space: GlyphSpace, codes: NDArray[np.int32]) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
+    directions = space.directions(codes)
+    return directions.astype(np.int16), np.sqrt(STEPS / np.maximum(np.einsum("ij,ij->i", directions, directions), 1))
 
 
-def substitution_costs(space: GlyphSpace, first: NDArray[np.int32], second: NDArray[np.int32]) -> NDArray[np.uint8]:
+def substitution_costs(
+    space: GlyphSpace, first: NDArray[np.int32], second: NDArray[np.int32], workers: int | None = None
+) -> NDArray[np.uint8]:
     """Costs from 0 to `STEPS` between two alphabets, each without repeats.
 
     A character costs 0 against itself alone, so an exact match beats an identical twin. One without a vector costs
     `STEPS` against any other. The dot products are whole numbers, so a pair's cost never depends on its company.
     """
-    rows, columns = space.directions(first), space.directions(second)
-    row_scales, column_scales = _scales(rows), _scales(columns)
-    costs = np.empty((len(first), len(second)), np.uint8)
-    step = max(_CELLS_AT_ONCE // max(len(second), 1), 1)
-    for start in range(0, len(first), step):
-        part = slice(start, start + step)
-        _round_costs(rows[part] @ columns.T, row_scales[part], column_scales, costs[part])
+    rows, row_scales = _directions(space, np.append(first, np.zeros(-len(first) % 4, np.int32)))
+    columns, costs = _directions(space, second), np.empty((len(rows), len(second)), np.uint8)
+
+    def fill(start: int) -> None:
+        part = slice(start, start + _ROWS_A_JOB)
+        _fill_costs(rows[part], row_scales[part], *columns, costs[part])
+
+    starts = range(0, len(rows), _ROWS_A_JOB)
+    list(threaded(fill, starts, workers) if len(starts) > 1 else map(fill, starts))
     costs[np.intersect1d(first, second, assume_unique=True, return_indices=True)[1:]] = 0
-    return costs
+    return costs[: len(first)]

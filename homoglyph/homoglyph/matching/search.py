@@ -12,7 +12,7 @@ from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.kernels import kernel
 from homoglyph.matching.costs import STEPS, Weights, substitution_costs
 from homoglyph.matching.scan import best_keys, empty_gains
-from homoglyph.matching.strings import Strings, as_texts, encode
+from homoglyph.matching.strings import Strings, as_texts, encode, encode_checked
 from homoglyph.progress import progress
 
 _MOST_GAINS = 1 << 28  # bytes of gain table; queries with a larger alphabet are searched in parts
@@ -53,7 +53,8 @@ def nearest_keys(
     steps = 2 * STEPS / ((weights.insertion + weights.deletion) or np.inf)  # to one unit of distance
     saved = 2 * STEPS - weights.substitution * np.arange(STEPS + 1) * (steps / STEPS)
     gains = empty_gains(len(coded.alphabet), len(keys.alphabet))
-    _look_up(substitution_costs(space, coded.alphabet, keys.alphabet), np.rint(saved).clip(0).astype(np.uint8), gains)
+    costs = substitution_costs(space, coded.alphabet, keys.alphabet, workers)
+    _look_up(costs, np.rint(saved).clip(0).astype(np.uint8), gains)
     bias = -np.rint(keys.lengths * weights.insertion * steps).astype(np.int64)
     scores, found = best_keys(coded, keys, gains, bias, top=top, workers=workers, advance=advance)
     distances = (np.rint(coded.lengths * weights.deletion * steps)[:, None] - scores).clip(0) / (steps or np.inf)
@@ -75,7 +76,7 @@ def search(
     """
     if top < 1:
         raise HomoglyphError(f"top must be 1 or more, not {top}.")
-    texts, coded = as_texts(queries, "queries"), encode(as_texts(keys, "keys"))
+    texts, coded = as_texts(queries, "queries"), encode_checked(keys, "keys")
     if max(max(map(len, texts), default=0), coded.lengths.max(initial=0)) > MAX_LENGTH:
         raise HomoglyphError(f"A string has more than {MAX_LENGTH:,} characters.")
     with progress("Searching", len(texts), "name") as bar:

@@ -58,9 +58,24 @@ def as_texts(texts: Iterable[str], name: str) -> list[str]:
 
 
 def encode(texts: Sequence[str]) -> Strings:
-    codes = code_points("".join(texts))
+    """Each pass over many scattered Python strings is slow, so lengths are read from marks in the joined text."""
+    codes = code_points("\0".join(texts))
+    marks = np.flatnonzero(codes == 0)
+    if len(marks) == len(texts) - 1:
+        starts = np.concatenate([[0], marks - np.arange(len(marks)), [len(codes) - len(marks)]])
+        codes = codes[codes != 0]
+    else:  # the texts hold the mark themselves
+        codes, starts = code_points("".join(texts)), starts_of(np.fromiter(map(len, texts), np.int64, len(texts)))
     numbers = np.zeros(int(codes.max(initial=0)) + 1, np.int32)
     numbers[codes] = 1
     alphabet = np.flatnonzero(numbers).astype(np.int32)
     numbers[alphabet] = np.arange(len(alphabet))
-    return Strings(numbers[codes], starts_of(np.fromiter(map(len, texts), np.int64, len(texts))), alphabet)
+    return Strings(numbers.take(codes), starts, alphabet)
+
+
+def encode_checked(texts: Iterable[str], name: str) -> Strings:
+    """As `encode(as_texts(...))`, but a list is checked only if it fails to join."""
+    try:
+        return encode(texts if isinstance(texts, list) else as_texts(texts, name))
+    except TypeError:
+        return encode(as_texts(texts, name))

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from homoglyph.kernels import kernel
 from homoglyph.linking.calibrated.linker import Problem, Weighed, candidates, weigh
 from homoglyph.linking.calibrated.paths import Scorer
-from homoglyph.linking.records import NONE, Ranking
+from homoglyph.linking.records import NONE, Ranking, equal_to_neighbour
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.strings import ranges
 
@@ -26,6 +26,13 @@ def _best_first(weighed: Weighed, beliefs: NDArray[np.float32]) -> Numbers:
     return np.lexsort((weighed.claims.keys, -weighed.claims.evidence, -beliefs), axis=1)
 
 
+def _ties(evidence: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """The candidates whose evidence equals that of another of the same name."""
+    order, tied = evidence.argsort(axis=1), np.empty(evidence.shape, bool)
+    np.put_along_axis(tied, order, equal_to_neighbour(np.take_along_axis(evidence, order, 1)), 1)
+    return tied
+
+
 def _write(
     ranking: Ranking,
     at: tuple[NDArray[np.integer], NDArray[np.integer] | int],
@@ -36,13 +43,9 @@ def _write(
 ) -> None:
     """Enter the candidates `chosen` (name, place) as links to the right rows `partners`."""
     assert ranking.probabilities is not None and ranking.key_probabilities is not None
-    copies, evidence = weighed.claims.key_copies[weighed.claims.keys[chosen]], weighed.claims.evidence
-    same = np.isclose(evidence[chosen[0]], evidence[chosen][:, None], rtol=1e-6).sum(axis=1) > 1
-    ranking.indices[at], ranking.distances[at], ranking.tied[at] = (
-        partners,
-        weighed.distances[chosen],
-        same | (copies > 1),
-    )
+    copies = weighed.claims.key_copies[weighed.claims.keys[chosen]]
+    ranking.indices[at], ranking.distances[at] = partners, weighed.distances[chosen]
+    ranking.tied[at] = _ties(weighed.claims.evidence)[chosen] | (copies > 1)
     ranking.probabilities[at] = (beliefs[chosen] / copies).clip(max=1)
     # Identical left rows that must share out fewer keys divide one belief among themselves.
     crowd = np.maximum(weighed.claims.row_copies[chosen[0]] / copies, 1)

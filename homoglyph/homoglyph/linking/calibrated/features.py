@@ -49,13 +49,14 @@ def parts_of(codes: NDArray[np.int32]) -> NDArray[np.uint8]:
     return np.column_stack([np.vstack([kinds, tiers(codes), jamo]), [NOTHING, 5, 0, 0, 0]]).astype(np.uint8, order="C")
 
 
+@cache
+def _forms_of(char: str) -> str:
+    return variants_of(char) if char > "\u2e80" else char.swapcase()[:1].strip(char)
+
+
 def _other_forms(codes: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
     """Each variant form or other letter case of `codes`, and whose it is."""
-    pairs = [
-        (letter, ord(form))
-        for letter, char in enumerate(map(chr, codes.tolist()))
-        for form in (variants_of(char) if char > "\u2e80" else char.swapcase()[:1].strip(char))
-    ]
+    pairs = [(letter, ord(form)) for letter, char in enumerate(map(chr, codes.tolist())) for form in _forms_of(char)]
     owners, forms = np.array(pairs, np.int32).reshape(-1, 2).T
     return owners.astype(np.intp), forms
 

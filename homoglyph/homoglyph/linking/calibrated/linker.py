@@ -214,6 +214,8 @@ def fit_pairs(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer
 def believe(problem: Problem, scorer: Scorer, top: int, *, exclusive: bool) -> tuple[Weighed, NDArray[np.float32]]:
     """Every left name's candidates, and the probability of each."""
     rows = np.arange(len(problem.left))
+    if exclusive and len(rows) <= _FITTED_ROWS:  # once the good keys are taken, a distant one may be all that is left
+        top = 3 * CANDIDATES
     weighed = weigh(problem, scorer, rows, candidates(problem, scorer, rows, top))
     claims = weighed.claims
     if exclusive:  # otherwise a name typed twice is one piece of evidence, not two
