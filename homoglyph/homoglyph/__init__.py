@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from homoglyph.recognition.prototypes import recognize as recognize
     from homoglyph.scoring.api import Score as Score
     from homoglyph.scoring.api import score as score
+    from homoglyph.wrapping.api import wrap as wrap
 
 _HOMES = {
     "similar": "glyphs.neighbours",
@@ -45,6 +46,7 @@ _HOMES = {
     "score": "scoring.api",
     "Score": "scoring.api",
     "flag": "books.api",
+    "wrap": "wrapping.api",
 }
 __all__ = ["HomoglyphError", *_HOMES]
 

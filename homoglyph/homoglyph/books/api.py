@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.formats.page_images import page_images
+from homoglyph.formats.results import is_result, pages_of_book
 from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.pages import Page
 
@@ -29,7 +30,7 @@ Method = Literal["evidence", "vote"]
 
 def flag(
     pages: PathLike,
-    reading: PathLike | Sequence[PathLike] | Sequence[Page] = (),
+    reading: PathLike | Sequence[PathLike] | Sequence[Page] | Any = (),
     *,
     engine: str | Sequence[str] = (),
     lang: str | None = None,
@@ -47,11 +48,14 @@ def flag(
     several of them, or a list of `Page`. Or name an `engine` to read the pages now, with `lang` and `weights` if it
     needs them; each page that it reads is kept in the folder `resume_in`, so that a stopped run can go on.
 
+    `reading` may also be the results of PaddleOCR, EasyOCR or RapidOCR: a list in page order, or a dict by image name.
+
     The first reading is judged, and any others are set beside it. Pages that cannot be checked are listed in the
     result's `problems`, and the rest are still done. `method="vote"` is the baseline: neighbours' votes alone.
     """
     if method not in ("evidence", "vote"):
         raise HomoglyphError(f"The method must be evidence or vote, not {method!r}.")
+    reading = pages_of_book(reading, Path(pages)) if is_result(reading) else reading
     space, readings = load_space(model), _given(reading, encoding)
     engines = [engine] if isinstance(engine, str) else engine
     if not readings and not engines:

@@ -20,7 +20,7 @@ from homoglyph.pages import Box, Glyph
 
 Result = TypeVar("Result")
 # The keys of a line's box, text and confidence.
-_LINE_KEYS = {
+LINE_KEYS = {
     "RapidOCR": ("box", "txt", "score"),
     "EasyOCR": ("boxes", "text", "confident"),
     "PaddleOCR": ("points", "transcription", "score"),
@@ -66,7 +66,7 @@ def _each(values: Any, name: str, read: Callable[[Any], Result]) -> list[Result]
 def _line_reader(line: Any) -> Callable[[Any], list[Piece]] | None:
     match line:
         case {**fields}:
-            for box, text, confidence in _LINE_KEYS.values():
+            for box, text, confidence in LINE_KEYS.values():
                 if text in fields and box in fields:
                     return lambda line: [_piece(line[box], line[text], line.get(confidence))]
         case [list(), [str(), _]]:  # PaddleOCR 2

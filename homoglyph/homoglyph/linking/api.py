@@ -10,6 +10,7 @@ from homoglyph.linking.calibrated.api import cluster
 from homoglyph.linking.calibrated.channel import Channel
 from homoglyph.linking.frames import Frame
 from homoglyph.linking.joining import Columns, Join, Side, join, linked_table, paired_columns, records_of, with_column
+from homoglyph.linking.results import side_of
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.costs import Weights
 
@@ -49,6 +50,8 @@ def link(
     The result has every left row, in order, with `left_row` and `right_row` (positions from 0), the columns of both
     tables, `distance`, `probability` and `tied`. With the default method, a row is left unmatched when its best link
     is under `min_probability` (0.5). docs/linking.md explains the rest.
+
+    Either side may be what an OCR engine returned. It then has a row a line, and is linked on its text.
     """
     ons, blocks = paired_columns("on", on, left_on, right_on), paired_columns("block", block, left_block, right_block)
     weights = Weights(substitution, insertion, deletion)
@@ -56,8 +59,8 @@ def link(
         method, top, one_to_one, min_probability, max_distance, weights, as_channel(channel), workers, model
     )
     sides = (
-        Side(Frame(left, "The left table"), ons[0], blocks[0]),
-        Side(Frame(right, "The right table"), ons[1], blocks[1]),
+        side_of(left, right, "The left table", ons[0], blocks[0]),
+        side_of(right, left, "The right table", ons[1], blocks[1]),
     )
     if truth is not None and report is None:
         raise HomoglyphError("truth is measured in the report, so give a path for that too.")

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.formats.pieces import UNSPACED
+from homoglyph.formats.results import is_result
 from homoglyph.matching.align import Positions
 from homoglyph.scoring.edits import NOTHING, Edits, edit_lines, find_edits
 from homoglyph.scoring.habits import Habit, find_habits
@@ -219,7 +220,7 @@ class Score:
 
 def score(
     truth: Text,
-    reading: Text,
+    reading: Any,
     *,
     lang: str | None = None,
     line_breaks: bool | None = None,
@@ -227,18 +228,29 @@ def score(
 ) -> Score:
     """Score two strings, two lists of strings paired by position, or two `Path`s to files or folders.
 
+    The reading may also be what an engine returned, or a list or dict of such results: see docs/hosts.md.
     A missing reading (None) is wholly wrong. `line_breaks` says whether those count as characters: by default they do
-    in strings, as in jiwer, and do not in files. `lang` chooses whose characters count as common.
+    in strings, as in jiwer, and do not in files or results. `lang` chooses whose characters count as common.
 
     >>> score("今日天氣很好", "今曰天氣很好").confusions
     Counter({('日', '曰'): 1})
     """
-    if isinstance(truth, os.PathLike) and isinstance(reading, os.PathLike):
+    reading = list(reading) if isinstance(reading, Iterator) else reading
+    from_engine = is_result(reading) or (isinstance(reading, list) and not reading and isinstance(truth, str))
+    if isinstance(truth, os.PathLike) and (from_engine or isinstance(reading, os.PathLike)):
+        from homoglyph.scoring.results import pair_by_name
         from homoglyph.scoring.sources import pair_up, read_source
 
-        paired = pair_up(read_source(Path(truth), role="truth"), [read_source(Path(reading), role="reading")])
+        true = read_source(Path(truth), role="truth")
+        paired = (
+            pair_by_name(true, reading) if from_engine else pair_up(true, [read_source(Path(reading), role="reading")])
+        )
         result = score(*paired.texts(), lang=lang, line_breaks=bool(line_breaks), model=model)
         return replace(result, missing=paired.missing(0), extra=paired.extra[0])
+    if from_engine:
+        from homoglyph.scoring.results import pair_by_position
+
+        (truth, reading), line_breaks = pair_by_position(as_lists(truth=truth)[0], reading), bool(line_breaks)
     alphabet, (truths, readings) = encode(as_lists(truth=truth, reading=reading), line_breaks=line_breaks is not False)
     likeness = Likeness(alphabet, model)
     edits = find_edits(truths, readings, likeness.pairing_costs)

@@ -1,0 +1,1 @@
+"""Wrapping an engine object, so that what it returns is corrected."""

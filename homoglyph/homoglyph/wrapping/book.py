@@ -1,0 +1,87 @@
+"""Correcting one page at a time with the evidence of a whole book."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from homoglyph.books.api import judge
+from homoglyph.books.gathering import gather
+from homoglyph.books.ledger import Ledger
+from homoglyph.books.readers import BookReading
+from homoglyph.books.verdicts import Texts
+from homoglyph.errors import HomoglyphError
+from homoglyph.formats.images import on_paper, to_grey
+from homoglyph.formats.page_images import PageImage, page_images
+from homoglyph.formats.results import is_result, require_boxes, result_pages
+from homoglyph.glyphs.space import GlyphSpace
+from homoglyph.pages import Page
+from homoglyph.progress import progress
+from homoglyph.wrapping.retexting import texts_of
+
+
+def boxed_pages(result: Any) -> list[Page]:
+    if not is_result(result) and texts_of(result):
+        raise HomoglyphError("Checking text against a book needs its boxes. Ask the engine for them (detail=1).")
+    pages = result_pages(result)
+    require_boxes(pages)
+    return pages
+
+
+class Book:
+    """The pages at `path` as an engine reads them, judged once. `read` takes a BGR array and returns its result."""
+
+    def __init__(self, path: Path, read: Callable[[Any], Any], space: GlyphSpace, workers: int | None) -> None:
+        self._space, self._workers = space, workers
+        pages, names = [], {}
+        with page_images(path) as images, progress("Reading the book", len(images), "page") as bar:
+            for image in images:
+                pixels = image.load()
+                (page,) = boxed_pages(read(np.array(pixels.convert("RGB"))[:, :, ::-1].copy()))
+                pages.append(replace(page, name=image.name))
+                names[_fingerprint(pixels)] = image.name
+                bar.update()
+            book = gather(BookReading(path.name, tuple(pages)), images, space, workers, strays=False)
+        self._ledger, self._corrected = book.ledger, self._judged(book.ledger)
+        numbers = {leaf.name: number for number, leaf in enumerate(book.leaves)}
+        self._numbers = {fingerprint: numbers[name] for fingerprint, name in names.items()}
+        self._lines = {numbers[page.name]: _texts_and_boxes(page) for page in pages}
+
+    def correct(self, page: Page, image: Image.Image) -> list[str]:
+        """The text of each of the page's lines, with the corrections that are safe unseen."""
+        number = self._numbers.get(_fingerprint(image), -1)
+        if not page.text.strip():
+            return [line.text for line in page.lines]
+        if self._lines.get(number) == _texts_and_boxes(page):
+            entries = self._ledger.on_page(number)
+            return _line_texts(page, self._ledger.take(entries), self._corrected[entries])
+        reading = BookReading("the page", (replace(page, name="page"),))
+        images = [PageImage("page", Path("page"), lambda: on_paper(image))]
+        own = gather(reading, images, self._space, self._workers, strays=False).ledger
+        # An earlier reading of this very page would vote for its own mistakes.
+        rest = self._ledger.take(np.flatnonzero(self._ledger.page != number))
+        together = Ledger.joined([own, replace(rest, page=rest.page + 1)])
+        return _line_texts(page, own, self._judged(together)[: len(own)])
+
+    def _judged(self, ledger: Ledger) -> Texts:
+        return judge(ledger, self._space, "evidence", change_conventions=False)[0].corrected
+
+
+def _fingerprint(image: Image.Image) -> bytes:
+    return sha256(to_grey(image).tobytes()).digest()
+
+
+def _texts_and_boxes(page: Page) -> Sequence[object]:
+    return [[(glyph.text, glyph.box) for glyph in line.glyphs] for line in page.lines]
+
+
+def _line_texts(page: Page, ledger: Ledger, corrected: Texts) -> list[str]:
+    texts = {line.name: "" for line in page.lines}
+    for entry in ledger.input_order().tolist():
+        if ledger.row[entry] >= 0:
+            texts[ledger.line[entry]] += corrected[entry]
+    return list(texts.values())

@@ -1,0 +1,34 @@
+"""The images that an engine was given, in any of the forms that engines take."""
+
+import os
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from homoglyph.errors import HomoglyphError
+from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
+
+
+def given_images(given: Any) -> Iterator[Image.Image]:
+    """Each page's image. An array is grey, BGR or BGRA, as engines take it."""
+    if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim == 4):
+        for each in given:
+            yield from given_images(each)
+    elif isinstance(given, np.ndarray):
+        channels = {1: 0, 3: [2, 1, 0], 4: [2, 1, 0, 3]}
+        yield on_paper(Image.fromarray(given if given.ndim == 2 else given[:, :, channels[given.shape[2]]]))
+    elif isinstance(given, Image.Image):
+        yield on_paper(given)
+    elif isinstance(given, bytes):
+        yield on_paper(ImageOps.exif_transpose(Image.open(BytesIO(given))))
+    elif isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in IMAGE_SUFFIXES:
+        yield open_image(Path(given))
+    else:
+        raise HomoglyphError(
+            f"To be corrected against a book, a page must be an image, an array or an image's file, not {given!r:.60}. "
+            "For a whole PDF or folder, use homoglyph.flag."
+        )
