@@ -7,6 +7,12 @@ class HomoglyphError(ValueError):
     """A mistake in the input or the installation. The message names the file, row, column or extra at fault."""
 
 
+def require_version(source: object, found: object, known: int | str) -> None:
+    """Stop unless `found`, the format version that `source` states, is the one that this release reads."""
+    if str(found) != str(known):
+        raise HomoglyphError(f"{source} has format version {found}; this homoglyph reads {known}.")
+
+
 def require_extra(extra: str, *modules: str) -> None:
     """Stop with the install command unless all of `modules` are installed. Imports none of them."""
     for module in modules:

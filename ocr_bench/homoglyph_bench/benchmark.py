@@ -80,7 +80,7 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
 def export_benchmark(recipe: Recipe, output: Path, folder: Path, options: Options) -> int:
     """Render, write each image into `folder`, and count them. No engine is needed."""
     store, plans = Store(output), make_plans(recipe)
-    if not any(store.root.glob("*")):
+    if not any(store.root.glob("[!.]*")):
         store.describe(plans, [])
     with _workers(options) as workers:
         runner.render_missing(plans, store, workers)

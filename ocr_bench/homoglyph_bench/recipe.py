@@ -47,6 +47,7 @@ class Reader(Section):
     scripts: tuple[Lang, ...] | None = None
     weights: Path | None = None
     readings: Path | None = None
+    timeout: Annotated[float, Field(gt=0)] = 300  # seconds for a shard; one that takes longer is read image by image
 
     def reads(self, lang: Lang) -> bool:
         return self.scripts is None or lang in self.scripts

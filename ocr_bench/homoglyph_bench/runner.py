@@ -1,6 +1,7 @@
 """Filling a data set: check every engine, render the missing shards, then read the missing shards."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +9,6 @@ from typing import Any, NamedTuple
 from homoglyph.digests import value_digest
 from homoglyph.engines import Reading
 from homoglyph.errors import HomoglyphError
-from homoglyph.kernels import threaded
 from homoglyph.progress import progress
 from homoglyph.text.scripts import Lang
 from homoglyph_bench import tasks
@@ -16,7 +16,7 @@ from homoglyph_bench.outside import read_readings
 from homoglyph_bench.plan import Plan
 from homoglyph_bench.recipe import Reader, Recipe
 from homoglyph_bench.store import IMAGES, READINGS, Readings, Store, read_shard, write_shard
-from homoglyph_bench.workers import TaskFailed, Workers
+from homoglyph_bench.workers import TaskFailed, TaskTimedOut, Workers
 
 Row = dict[str, Any]
 Read = Callable[[list[Row]], list[Reading | TaskFailed]]
@@ -65,7 +65,7 @@ def assign(
         settings = value_digest(reader.engine or label, str(reader.weights))
         for plan in own:
             if version := versions.get((label, plan.lang)):
-                read = _engine_reader(_choice(label, reader, plan.lang), version, workers)
+                read = _engine_reader(_choice(label, reader, plan.lang), version, reader.timeout, workers)
                 readings = Readings(label, plan.key, f"{reader.engine or label}: {version}", settings)
                 assignments.append(Assignment(plan, readings, read))
             elif earlier := store.recall(plan, label, settings):
@@ -75,11 +75,13 @@ def assign(
     return assignments, notes
 
 
-def _engine_reader(choice: tasks.EngineChoice, version: str, workers: Workers) -> Read:
+def _engine_reader(choice: tasks.EngineChoice, version: str, timeout: float, workers: Workers) -> Read:
+    read_batch = partial(workers.call, tasks.read_pictures, choice, version, timeout=timeout)
+
     def read(rows: list[Row]) -> list[Reading | TaskFailed]:
         pictures = [tasks.Picture(row["image"]["bytes"], row["vertical"]) for row in rows]
         outcomes, streak = [], 0
-        for outcome in _isolating_failures(partial(workers.call, tasks.read_pictures, choice, version), pictures):
+        for outcome in _isolating_failures(read_batch, pictures):
             outcomes.append(outcome)
             streak = streak + 1 if isinstance(outcome, TaskFailed) else 0
             if streak == _MOST_FAILURES_IN_A_ROW:
@@ -92,15 +94,19 @@ def _engine_reader(choice: tasks.EngineChoice, version: str, workers: Workers) -
 def _isolating_failures(
     read: Callable[[list[tasks.Picture]], list[Reading]], pictures: list[tasks.Picture]
 ) -> Iterator[Reading | TaskFailed]:
-    """Halve a batch that fails until the images at fault stand alone."""
+    """Halve a batch that fails until the images at fault stand alone.
+
+    One that times out is read image by image at once, since every halving would wait for the timeout again.
+    """
     try:
         yield from read(pictures)
     except TaskFailed as failure:
         if len(pictures) <= 1:
             yield failure
-        else:
-            yield from _isolating_failures(read, pictures[: len(pictures) // 2])
-            yield from _isolating_failures(read, pictures[len(pictures) // 2 :])
+            return
+        step = 1 if isinstance(failure, TaskTimedOut) else (len(pictures) + 1) // 2
+        for start in range(0, len(pictures), step):
+            yield from _isolating_failures(read, pictures[start : start + step])
 
 
 def _from_file(label: str, path: Path, plans: Sequence[Plan], encoding: str | None) -> list[Assignment]:
@@ -151,6 +157,11 @@ def _reading_row(image: Row, outcome: Reading | TaskFailed) -> Row:
 
 
 def _run(label: str, jobs: Sequence[Callable[[], None]], workers: Workers) -> None:
-    with progress(label, len(jobs), "shard") as bar:
-        for _ in threaded(lambda job: job(), jobs, workers.slots):
-            bar.update()
+    with progress(label, len(jobs), "shard") as bar, ThreadPoolExecutor(workers.slots) as pool:
+        try:
+            for _ in pool.map(lambda job: job(), jobs):
+                bar.update()
+        except BaseException:  # Ctrl-C above all, which must not wait for the shards in hand
+            workers.abandoned.set()
+            pool.shutdown(cancel_futures=True)
+            raise

@@ -4,6 +4,7 @@ A shard is there whole or not at all, so the shards that exist are all the state
 """
 
 import json
+import os
 import platform
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -16,7 +17,7 @@ import pyarrow.parquet as pq
 import yaml
 
 from homoglyph.digests import value_digest
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import write_text, written_whole
 from homoglyph_bench.plan import FORMAT_VERSION, Plan
 
@@ -68,14 +69,14 @@ class Store:
     def __init__(self, output: Path) -> None:
         self.root = output / "dataset"
         self._manifest = self.root / "manifest.json"
-        if any(self.root.glob("[!.]*")) and self._stored_version() != FORMAT_VERSION:
-            raise HomoglyphError(f"{self.root} is not a benchmark of format {FORMAT_VERSION}. Choose another output.")
+        if any(self.root.glob("[!.]*")):
+            require_version(self.root, self._stored_version(), FORMAT_VERSION)
 
     def _stored_version(self) -> object:
         try:
             return json.loads(self._manifest.read_bytes())["homoglyph_format"]
         except (OSError, ValueError, KeyError, TypeError):
-            return None
+            raise HomoglyphError(f"{self.root} holds files, and is no benchmark. Choose another output.") from None
 
     def shards(self, plan: Plan, readings: Readings | None = None) -> list[Path]:
         """Of the images, or of these readings of them."""
@@ -87,9 +88,11 @@ class Store:
         write_text(self._note(readings.label, readings.images), json.dumps(asdict(readings), indent=2))
 
     def recall(self, plan: Plan, label: str, settings: str) -> Readings | None:
-        note = self._note(label, plan.key)
-        readings = Readings(**json.loads(note.read_bytes())) if note.exists() else None
-        whole = readings and readings.settings == settings and all(map(Path.exists, self.shards(plan, readings)))
+        try:
+            readings = Readings(**json.loads(self._note(label, plan.key).read_bytes()))
+        except (FileNotFoundError, TypeError, ValueError):
+            return None
+        whole = readings.settings == settings and all(map(Path.exists, self.shards(plan, readings)))
         return readings if whole else None
 
     def _note(self, label: str, images: str) -> Path:
@@ -108,14 +111,14 @@ class Store:
 
 
 def write_shard(path: Path, rows: list[dict[str, Any]], schema: pa.Schema) -> None:
-    with written_whole(path) as draft:
-        pq.write_table(pa.Table.from_pylist(rows, schema), draft)
+    with written_whole(path) as draft, draft.open("wb") as stream:
+        pq.write_table(pa.Table.from_pylist(rows, schema), stream)
 
 
 def read_shard(path: Path, columns: list[str]) -> pa.Table:
     try:
-        with pq.ParquetFile(path) as file:
-            return file.read(columns, use_threads=False)
+        with pa.OSFile(os.fsencode(path)) as stream:
+            return pq.ParquetFile(stream).read(columns, use_threads=False)
     except pa.ArrowException as error:
         raise HomoglyphError(f"{path} is damaged ({error}). Delete it, and the next run will make it again.") from None
 

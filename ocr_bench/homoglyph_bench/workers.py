@@ -4,36 +4,49 @@ Both come down to one blocking call, made from as many threads as there are slot
 running when a worker died. Tasks return their results, and only the runner writes, so no folder need be shared.
 """
 
+import math
 import multiprocessing
 import os
 import signal
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from queue import LifoQueue
+from threading import Event
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 from homoglyph.errors import HomoglyphError, require_extra
 
 Result = TypeVar("Result")
-_Call = Callable[[Callable[..., Any], tuple[Any, ...]], Any]
+_Job = Callable[[], Any]
 _CONNECT_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
+_GLANCE_SECONDS = 0.1  # between a waiting call's looks at whether the run was abandoned
 
 
 class TaskFailed(HomoglyphError):
     """The task raised something unforeseen, or its process died."""
 
 
-class Workers(NamedTuple):
-    slots: int
-    send: _Call
+class TaskTimedOut(TaskFailed):
+    """The task gave no answer in its time, and its process was ended."""
 
-    def call(self, task: Callable[..., Result], *arguments: Any) -> Result:
-        outcome = self.send(task, arguments)
+
+class Workers(NamedTuple):
+    """Once `abandoned` is set, every call raises CancelledError, without waiting for its task."""
+
+    slots: int
+    send: Callable[[_Job, float], Any]
+    abandoned: Event
+
+    def call(self, task: Callable[..., Result], *arguments: Any, timeout: float = math.inf) -> Result:
+        """`timeout` is in seconds. It does not hold on a cluster, whose processes are not ours to end."""
+        outcome = self.send(partial(_attempt, task, arguments), timeout)
         if isinstance(outcome, HomoglyphError):
             raise outcome
         return outcome
@@ -57,33 +70,61 @@ def _serve(connection: Connection) -> None:
         os.environ[name] = "1"
     try:
         while True:
-            connection.send(_attempt(*connection.recv()))
+            connection.send(connection.recv()())
     except (EOFError, ConnectionError):  # the runner has gone, even if it was killed
         return
+
+
+@contextmanager
+def _hiding_ctrl_c_from_children() -> Iterator[None]:
+    """A process started in the block cannot be interrupted while it is still importing, before `_serve` runs."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it would undo the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class _Process:
     """One worker, started on first use and again after it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, abandoned: Event) -> None:
+        self._abandoned = abandoned
         self._running: tuple[Any, Connection] | None = None
 
-    def send(self, task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def send(self, job: _Job, timeout: float) -> Any:
         # A first death may be no fault of the task's: the system kills processes when memory is short.
         for _ in range(2):
-            process, connection = self._running = self._running or self._start()
+            process, connection = self._running or self._start()
             try:
-                connection.send((task, arguments))
-                return connection.recv()
+                connection.send(job)
+                return self._answer(connection, timeout)
             except (EOFError, ConnectionError):
                 self.stop()
         return TaskFailed(f"the worker's process died (exit code {process.exitcode})")
+
+    def _answer(self, connection: Connection, timeout: float) -> Any:
+        # Waits are counted, not clocked, so that a machine that slept has not used up its time.
+        waited = 0.0
+        while not self._abandoned.is_set():
+            if connection.poll(_GLANCE_SECONDS):
+                return connection.recv()
+            if (waited := waited + _GLANCE_SECONDS) > timeout:
+                self.stop()
+                return TaskTimedOut(f"no answer within the engine's timeout of {timeout:g} seconds")
+        raise CancelledError
 
     def _start(self) -> tuple[Any, Connection]:
         context = multiprocessing.get_context("spawn")  # ONNX Runtime and torch do not survive a fork
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(theirs,))
-        process.start()
+        with _hiding_ctrl_c_from_children():
+            process.start()
+            self._running = process, ours
         theirs.close()
         return process, ours
 
@@ -98,20 +139,21 @@ class _Process:
 
 @contextmanager
 def local_workers(count: int) -> Iterator[Workers]:
-    processes = [_Process() for _ in range(count)]
+    abandoned = Event()
+    processes = [_Process(abandoned) for _ in range(count)]
     idle: LifoQueue[_Process] = LifoQueue()
     for process in processes:
         idle.put(process)
 
-    def send(task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def send(job: _Job, timeout: float) -> Any:
         process = idle.get()
         try:
-            return process.send(task, arguments)
+            return process.send(job, timeout)
         finally:
             idle.put(process)
 
     try:
-        yield Workers(count, send)
+        yield Workers(count, send, abandoned)
     finally:
         for process in processes:
             process.stop()
@@ -123,12 +165,17 @@ def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
     require_extra("dask", "distributed")
     from distributed import Client, KilledWorker
 
-    def send(task: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        try:
-            # Wrapped, or Dask would search the arguments for futures and rebuild their tuples.
-            return client.submit(partial(_attempt, task, arguments), key=f"{task.__name__}-{uuid4().hex}").result()
-        except KilledWorker:
-            return TaskFailed("the worker's process died")
+    abandoned = Event()
+
+    def send(job: _Job, _timeout: float) -> Any:
+        future = client.submit(job, key=f"homoglyph-{uuid4().hex}")
+        while not abandoned.is_set():
+            try:
+                with suppress(TimeoutError):
+                    return future.result(_GLANCE_SECONDS)
+            except KilledWorker:
+                return TaskFailed("the worker's process died")
+        raise CancelledError
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -141,4 +188,4 @@ def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
             raise HomoglyphError(
                 f"The scheduler at {address} has no workers. Start one: dask worker {address}"
             ) from None
-        yield Workers(slots or 2 * sum(client.nthreads().values()), send)
+        yield Workers(slots or 2 * sum(client.nthreads().values()), send, abandoned)

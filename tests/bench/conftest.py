@@ -15,7 +15,7 @@ def plugin_folder(tmp_path_factory):
     shutil.copy(Path(__file__).with_name("flaky_engines.py"), folder)
     (info := folder / "flaky-1.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: flaky\nVersion: 1\n")
-    classes = ("Hashing", "Raising", "Dying", "Broken", "Stalling", "Uninstalled")
+    classes = ("Hashing", "Raising", "Dying", "Hanging", "Broken", "Stalling", "Uninstalled")
     lines = (f"{name.lower()} = flaky_engines:{name}\n" for name in classes)
     (info / "entry_points.txt").write_text("[homoglyph.engines]\n" + "".join(lines))
     return folder

@@ -41,6 +41,15 @@ class Dying(Hashing):
         return super().read(number)
 
 
+class Hanging(Hashing):
+    """Never returns from the image whose checksum names a file in its folder."""
+
+    def read(self, number):
+        while (self.folder / str(number)).exists():
+            time.sleep(1)
+        return super().read(number)
+
+
 class Broken(Hashing):
     def read(self, number):
         return "\udc80"

@@ -15,6 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
+from homoglyph_bench.workers import TaskTimedOut, local_workers
+
+COMMAND = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()"]
 STALLING = '[engines.hashing]\nengine = "stalling"\nweights = "."'
 
 
@@ -64,8 +67,7 @@ def test_environments_fill_one_benchmark_and_nothing_is_done_twice(run, bench, r
 
 
 def test_a_killed_run_resumes(bench, recipe):
-    command = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()", "bench", recipe(STALLING)]
-    with subprocess.Popen([*command, "-o", "out", "--workers", "1"]) as first:
+    with subprocess.Popen([*COMMAND, "bench", recipe(STALLING), "-o", "out", "--workers", "1"]) as first:
         try:
             stalled_worker()
         finally:
@@ -77,6 +79,37 @@ def test_a_killed_run_resumes(bench, recipe):
     assert before.items() < written("*").items()
     assert all(row["reading"] for row in rows("out", "hashing"))
     assert len(rows("out", "hashing")) == 48
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C to a process group")
+def test_ctrl_c_does_not_wait_for_an_engine_and_keeps_the_finished_shards(recipe):
+    command = [*COMMAND, "bench", recipe(STALLING), "-o", "out", "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        try:
+            worker = stalled_worker()
+            os.killpg(process.pid, signal.SIGINT)
+            assert (process.wait(60), process.stderr.read()) == (130, "Stopped.\n")
+        finally:
+            Path("go").touch()
+    with pytest.raises(ProcessLookupError):
+        os.kill(worker, 0)
+    assert (len(written("images")), len(written("readings"))) == (4, 1)
+    assert not list(Path("out").rglob(".draft*"))
+
+
+def test_an_image_that_hangs_an_engine_is_counted_as_failed(run, bench, recipe):
+    file = recipe('[engines.hanging]\nweights = "."\ntimeout = 0.5', top="count = 1")
+    run("bench", file, "-o", "out", "--export-images", "images", "--workers", 1)
+    Path(str(zlib.crc32(Image.open(io.BytesIO(rows("out")[-1]["image"]["bytes"])).tobytes()))).touch()
+    bench(file)
+    assert rows("out", "hanging")[-1]["error"] == "no answer within the engine's timeout of 0.5 seconds"
+
+
+def test_a_worker_that_timed_out_is_replaced():
+    with local_workers(1) as workers:
+        with pytest.raises(TaskTimedOut):
+            workers.call(time.sleep, 600, timeout=0.1)
+        assert workers.call(abs, -1) == 1
 
 
 def test_images_that_crash_an_engine_are_counted_and_not_scored(run, bench, recipe):
