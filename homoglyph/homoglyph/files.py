@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -14,13 +14,21 @@ PathLike = str | os.PathLike[str]
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft beside `path`, with the same suffix, that replaces it only if the block succeeds."""
+    if path.exists() and not path.is_file():
+        raise HomoglyphError(f"{path} is a folder or a device, so no file can take its place. Choose another output.")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".draft-{uuid4().hex[:12]}{path.suffix}")
     try:
         yield draft
         draft.replace(path)
+    except OSError as error:
+        # A full disk names no file, and the draft's name means nothing to the user.
+        if error.errno and str(error.filename or draft) == str(draft):
+            raise OSError(error.errno, os.strerror(error.errno), str(path)) from None
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # a read-only disk refuses even to delete what is not there
+            draft.unlink()
 
 
 def write_text(path: Path, text: str) -> None:

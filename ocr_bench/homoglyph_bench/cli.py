@@ -34,8 +34,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone
-        except (HomoglyphError, OSError) as error:
+        except HomoglyphError as error:
             raise _Mistake(str(error)) from None
+        except OSError as error:
+            raise _Mistake(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from None
+        except MemoryError:
+            raise _Mistake("Out of memory. Split the input, or use fewer --workers.") from None
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             ctx.exit(130)

@@ -3,10 +3,9 @@
 import csv
 import io
 import re
-from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,9 @@ import pyarrow as pa
 import pyarrow.csv
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.formats.cells import string_array
 from homoglyph.formats.headers import SEARCHED_ROWS, filled, find_header, names_found
+from homoglyph.formats.limits import check_shape
 from homoglyph.formats.text import split_lines
 
 _SEPARATORS = (",", "\t", ";", "|")
@@ -29,15 +30,6 @@ class _Layout:
     lines_above_data: int
     # The layout that finds most of the wanted names wins, then one whose rows are as wide as its header.
     merit: tuple[int, bool]
-
-
-def string_array(cells: Sequence[str]) -> pa.Array:
-    """As `pyarrow.array`, which spends a third of a second importing pandas wherever that is installed."""
-    encoded = [cell.encode() for cell in cells]
-    offsets = array("q", accumulate(map(len, encoded), initial=0))
-    return pa.LargeStringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))).cast(
-        pa.string()
-    )
 
 
 def split_columns(text: str, path: Path, wanted: Sequence[str]) -> tuple[list[str], list[pa.Array]]:
@@ -57,6 +49,7 @@ def split_columns(text: str, path: Path, wanted: Sequence[str]) -> tuple[list[st
     above = re.match(rf"(?:[^\r\n]*+(?:\r\n?+|\n|\Z)){{{layout.lines_above_data}}}", text)
     start = above.end() if above else 0
     body = text[start:].rstrip("\r\n")
+    check_shape(path, max(body.count("\n"), body.count("\r")) + 1, len(layout.header))
     quoted = layout.separator != "\t" or _quotes_its_cells(text[:start], body)
     padded = len(layout.header) > 1 and f"{layout.separator} " in text[:start] and _pads_cells(text[:start], layout)
     if quoted:

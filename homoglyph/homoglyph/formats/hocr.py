@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from homoglyph.formats.markup import at
+from homoglyph.formats.markup import at, local_name
 from homoglyph.formats.pieces import NO_BOX, DraftLine, DraftPage, Piece, box_around, finest, page_size, share, spaced
 from homoglyph.pages import Box, Glyph
 
@@ -58,15 +58,16 @@ def _own_text(element: Any) -> str:
     """Without the indentation between tags, or the alternatives that Tesseract lists inside a word."""
     parts = [element.text or ""]
     for child in element:
-        if isinstance(child.tag, str) and not _is_alternative(child):
+        if isinstance(child.tag, str) and not is_alternative(child):
             parts.append(_own_text(child))
         parts.append(child.tail or "")
     return "".join(re.sub(r"^[ \t]*[\r\n][ \t\r\n]*|[\r\n][ \t\r\n]*$", "", part) for part in parts)
 
 
-def _is_alternative(element: Any) -> bool:
+def is_alternative(element: Any) -> bool:
+    """Whether the element holds readings that the engine considered and did not choose."""
     names = ("lstm_choices", "choice", "timestep", "symbol")
-    return element.get("id", "").startswith(names) or element.tag.rpartition("}")[2] == "del"
+    return element.get("id", "").startswith(names) or local_name(element) == "del"
 
 
 def _line(line: Any) -> list[Piece]:
@@ -79,7 +80,7 @@ def _line(line: Any) -> list[Piece]:
 
 def _word(word: Any) -> list[Piece]:
     with at(word):
-        characters = [each for each in _outermost(word, _CHARACTERS) if not _is_alternative(each)]
+        characters = [each for each in _outermost(word, _CHARACTERS) if not is_alternative(each)]
         parts = [_piece(each, _own_text(each).strip()) for each in characters]
         text = "".join(part.glyph.text for part in parts) if word.get("class") in _WORDS else ""
         return finest(_piece(word, text or _own_text(word).strip()), parts)

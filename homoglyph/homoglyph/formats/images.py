@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.formats.limits import MAX_PIXELS
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".gif", ".jp2", ".jpeg", ".jpg", ".png", ".pgm", ".ppm", ".tif", ".tiff", ".webp"})
-MAX_PIXELS = 85_000_000  # A2 paper at 450 dots an inch, and under the size at which Pillow warns
 
 
 def open_image(path: Path, frame: int = 0) -> Image.Image:

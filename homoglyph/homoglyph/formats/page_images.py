@@ -14,7 +14,8 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.images import IMAGE_SUFFIXES, MAX_PIXELS, on_paper, open_image
+from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
+from homoglyph.formats.limits import MAX_PAGES, MAX_PIXELS, check_limit
 
 _TIFF_SUFFIXES = (".tif", ".tiff")
 _POINTS_PER_INCH = 72
@@ -57,7 +58,7 @@ def page_images(path: Path) -> Iterator[list[PageImage]]:
             tiff = Image.open(path)
         with tiff:
             with _blaming(path):
-                count = getattr(tiff, "n_frames", 1)
+                count = _frame_count(tiff)
             yield _numbered(path, count, partial(_tiff_page, tiff)) if count > 1 else [_single(path)]
     elif path.suffix.lower() in IMAGE_SUFFIXES:
         yield [_single(path)]
@@ -103,8 +104,16 @@ def _frames(file: Path) -> list[PageImage]:
     count = 1
     if file.suffix.lower() in _TIFF_SUFFIXES:
         with suppress(HomoglyphError), _blaming(file), Image.open(file) as tiff:  # a corrupt one is named when loaded
-            count = getattr(tiff, "n_frames", 1)
+            count = _frame_count(tiff)
     return _numbered(file, count, partial(open_image, file)) if count > 1 else [_single(file)]
+
+
+def _frame_count(tiff: Image.Image) -> int:
+    """Counting stops just past the limit, since Pillow's time grows with the square of the count."""
+    with suppress(EOFError):
+        tiff.seek(MAX_PAGES)
+        return MAX_PAGES + 1
+    return getattr(tiff, "n_frames", 1)
 
 
 def _natural_order(file: Path) -> list[Any]:
@@ -123,6 +132,7 @@ def _numbered(path: Path, count: int, draw: Callable[[int], Image.Image]) -> lis
 
     if not count:
         raise HomoglyphError(f"{path} has no pages.")
+    check_limit(path, count, MAX_PAGES, "pages")
     return [PageImage(f"{path.stem}_{i + 1:04}", path, partial(load, i), i + 1) for i in range(count)]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -39,12 +40,17 @@ class Fault(Exception):
 
 def number(value: Any) -> float:
     try:
-        result = float(value)
+        result = float(unicodedata.normalize("NFKC", value) if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         result = math.nan
     if not abs(result) <= _MAX_COORDINATE:
         raise Fault(f"expected a number, not {str(value)[:40]!r}")
     return result
+
+
+def fraction(cell: str) -> float:
+    """A typed number that is meant to lie from 0 to 1, so that a comma in it can only be a decimal comma."""
+    return number(cell.replace(",", "."))
 
 
 def box_around(coordinates: Sequence[Any]) -> Box:

@@ -13,6 +13,7 @@ from homoglyph.formats.pieces import (
     Piece,
     box_around,
     box_of_size,
+    fraction,
     number,
     page_size,
     share,
@@ -54,9 +55,9 @@ def table_pages(table: Any, path: Path) -> list[Page]:
 def _confidence(cell: str) -> float | None:
     if cell.strip().lower() in ("", "nan", "na", "n/a", "none", "null"):
         return None
-    if not 0 <= number(cell) <= 1:
+    if not 0 <= (value := fraction(cell)) <= 1:
         raise Fault(f"confidence must be from 0 to 1, not {cell}")
-    return number(cell)
+    return value
 
 
 def read_tesseract_tsv(text: str) -> list[DraftPage]:

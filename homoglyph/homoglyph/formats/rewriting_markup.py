@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from homoglyph.files import write_text
-from homoglyph.formats.hocr import _is_alternative
+from homoglyph.formats.hocr import is_alternative
 from homoglyph.formats.markup import local_name
 from homoglyph.formats.readings import ReadingFile
 from homoglyph.formats.rewriting import Revision
@@ -79,7 +79,7 @@ def _own_slots(element: Any, format: str) -> list[_Slot]:
         return [] if best is None else [_Slot(each, "text") for each in best.iterchildren("{*}Unicode")]
     slots = [_Slot(element, "text")]
     for child in element:
-        slots += _own_slots(child, format) if isinstance(child.tag, str) and not _is_alternative(child) else []
+        slots += _own_slots(child, format) if isinstance(child.tag, str) and not is_alternative(child) else []
         slots.append(_Slot(child, "tail"))
     return slots
 

@@ -16,7 +16,7 @@ from homoglyph.formats.reading_tables import COLUMNS, REQUIRED
 from homoglyph.formats.readings import ReadingFile
 from homoglyph.formats.rewriting import Revision
 from homoglyph.formats.tables import read_table, write_table
-from homoglyph.formats.text import decode
+from homoglyph.formats.text import decode, read_bytes
 from homoglyph.pages import Box, Glyph
 
 # The new values of some of a row's cells, by the number of the row; numbers past the last row add rows.
@@ -43,6 +43,10 @@ def rewrite_table(file: ReadingFile, revision: Revision, encoding: str | None, p
         write_table(_columnar(read_table(file.path, encoding=encoding, columns=COLUMNS), cells, file.path), path)
 
 
+def _layout_lost(path: Path) -> HomoglyphError:
+    return HomoglyphError(f"The layout of {path.name} cannot be kept. Write the table under another suffix.")
+
+
 def _positions(header: Sequence[str], path: Path) -> dict[str, int]:
     return {name: header.index(find_column(header, name, path)) for name in COLUMNS if names_found(header, [name])}
 
@@ -61,7 +65,7 @@ def _locate(
 
 
 def _delimited(path: Path, encoding: str | None, glyphs: Sequence[Glyph], cells: Cells) -> bytes:
-    data = path.read_bytes()
+    data = read_bytes(path)
     text = decode(data, path, encoding)
     for separator, quoted in product(",\t;|", (True, False)):
         records = list(_records(text, separator, quoted)) if separator in text[:10_000] else []
@@ -69,7 +73,7 @@ def _delimited(path: Path, encoding: str | None, glyphs: Sequence[Glyph], cells:
         if found := _locate(values, glyphs, path):
             break
     else:
-        raise HomoglyphError(f"The layout of {path.name} cannot be kept. Write the table under another suffix.")
+        raise _layout_lost(path)
     columns, rows = found
     for row, changed in sorted(cells.items()):
         if row >= len(rows):
@@ -80,9 +84,8 @@ def _delimited(path: Path, encoding: str | None, glyphs: Sequence[Glyph], cells:
         record[-1:-1] = [""] * (max(max(columns.values()) + 2, len(records[rows[0]])) - len(record))
         for name in changed.keys() & columns.keys():
             record[columns[name]] = _cell(str(changed[name]), record[columns[name]], separator, quoted)
-    was_plain_utf8 = len(data) == len(text.encode()) and data == text.encode()
     written = "".join(separator.join(record[:-1]) + record[-1] for record in records)
-    return codecs.BOM_UTF8 * (not was_plain_utf8) + written.encode()
+    return codecs.BOM_UTF8 * (data != text.encode()) + written.encode()
 
 
 def _records(text: str, separator: str, quoted: bool) -> Iterator[list[str]]:
@@ -129,7 +132,7 @@ def _workbook(path: Path, glyphs: Sequence[Glyph], cells: Cells) -> Any:
                     cell.value = changed[name]
                     cell.data_type = "n" if name in Box._fields else "s"  # text that begins with = stays text
             return book
-    raise HomoglyphError(f"The layout of {path.name} cannot be kept. Write the table under another suffix.")
+    raise _layout_lost(path)
 
 
 def _columnar(table: pa.Table, cells: Cells, path: Path) -> pa.Table:

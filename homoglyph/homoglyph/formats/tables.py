@@ -1,12 +1,11 @@
 """Reading and writing tables. The suffix chooses the format."""
 
 import codecs
-import json
-import math
+import os
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,10 +14,13 @@ import pyarrow.csv
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, written_whole
 from homoglyph.formats import formulas
-from homoglyph.formats.delimited import split_columns, string_array
+from homoglyph.formats.cells import as_strings, string_array, typed_array
+from homoglyph.formats.delimited import split_columns
 from homoglyph.formats.headers import column_names
 from homoglyph.formats.headers import find_column as find_column
-from homoglyph.formats.text import decode, parse_json, read_text, split_lines
+from homoglyph.formats.json_lines import read_json_lines, write_json_lines
+from homoglyph.formats.limits import MAX_BYTES, check_limit, check_shape
+from homoglyph.formats.text import decode, read_bytes
 from homoglyph.formats.workbooks import read_workbook, write_workbook
 
 READ_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".jsonl", ".ndjson")
@@ -38,10 +40,10 @@ def read_table(path: PathLike, *, encoding: str | None = None, columns: Sequence
     if suffix == ".parquet":
         return _read_parquet(path)
     if suffix in (".jsonl", ".ndjson"):
-        return _read_json_lines(path, encoding)
+        return read_json_lines(path, encoding)
     if suffix == ".xlsx":
         header, cells = read_workbook(path, columns)
-        arrays = [_array(values) for values in cells]
+        arrays = [typed_array(values) for values in cells]
         arrays = [array.fill_null("") if array.type == pa.string() else array for array in arrays]
     else:
         header, arrays = _read_delimited(path, encoding, columns)
@@ -51,11 +53,11 @@ def read_table(path: PathLike, *, encoding: str | None = None, columns: Sequence
 def text_column(table: pa.Table, wanted: str, source: PathLike) -> list[str]:
     """The cells of the column that `find_column` picks, as text; "" for an empty one."""
     cells = table[find_column(table.column_names, wanted, source)]
-    return [cell or "" for cell in _as_text(cells).to_pylist()]
+    return [cell or "" for cell in as_strings(cells).to_pylist()]
 
 
 def _read_delimited(path: Path, encoding: str | None, wanted: Sequence[str]) -> tuple[list[str], list[pa.Array]]:
-    data = path.read_bytes()
+    data = read_bytes(path)
     text = decode(data, path, encoding)
     if not text or text.isspace():
         return [], []
@@ -86,53 +88,18 @@ def _has_value(column: pa.Array) -> pa.Array:
 def _read_parquet(path: Path) -> pa.Table:
     from pyarrow import parquet
 
-    with pa.OSFile(str(path)) as file:
+    with pa.OSFile(os.fsencode(path)) as stream:
         try:
-            return parquet.ParquetFile(file).read()
-        except (pa.ArrowException, OSError) as error:
+            file = parquet.ParquetFile(stream)
+            stated = file.metadata
+            check_shape(path, stated.num_rows, stated.num_columns)
+            size = sum(stated.row_group(number).total_byte_size for number in range(stated.num_row_groups))
+            check_limit(path, size, MAX_BYTES, "bytes once unpacked")
+            return file.read()
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
             raise HomoglyphError(f"{path} is not a Parquet file, or is damaged: {error}") from None
-
-
-def _read_json_lines(path: Path, encoding: str | None) -> pa.Table:
-    records = []
-    for number, line in enumerate(split_lines(read_text(path, encoding=encoding)), 1):
-        if line.strip():
-            if line.strip() == "[":
-                raise HomoglyphError(f"{path} is one JSON array. JSON Lines has one object a line, and no brackets.")
-            records.append(parse_json(line, path, first_line=number))
-            if not isinstance(records[-1], dict):
-                raise HomoglyphError(f'{path}, line {number}: expected an object, such as {{"name": "山川"}}.')
-    if not records:
-        raise HomoglyphError(f"{path} is empty.")
-    names = dict.fromkeys(name for record in records for name in record)
-    try:
-        return pa.table({name: _array([record.get(name) for record in records]) for name in names})
-    except UnicodeEncodeError as error:
-        raise HomoglyphError(f"{path} holds half a character, in {error.object[:40]!r}.") from None
-
-
-def _array(values: Sequence[Any]) -> pa.Array:
-    """A column of the values' one type, or of text where they have several."""
-    kinds = set(map(type, values)) - {type(None)}
-    if kinds == {int, float} or (len(kinds) == 1 and not kinds & {list, dict}):
-        try:
-            return pa.array(values)
-        except (OverflowError, pa.ArrowInvalid):
-            pass  # a number too long for 64 bits keeps its digits as text
-    return pa.array(map(_spelled, values), pa.string())
-
-
-def _spelled(value: Any) -> str | None:
-    if isinstance(value, list | dict | bool):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return None if value is None else str(value)
-
-
-def _as_text(column: pa.Array) -> pa.Array:
-    try:
-        return column.cast(pa.string())
-    except pa.ArrowException:
-        return pa.array(map(_spelled, column.to_pylist()), pa.string())
 
 
 def check_table_path(path: PathLike) -> None:
@@ -145,40 +112,26 @@ def write_table(table: pa.Table, path: PathLike) -> None:
     """Write `table`, whole or not at all."""
     check_table_path(path)
     suffix = Path(path).suffix.lower()
-    with written_whole(Path(path)) as draft:
+    with written_whole(Path(path)) as draft, draft.open("wb") as stream:
         if suffix == ".xlsx":
-            write_workbook(table, draft, Path(path))
+            write_workbook(table, stream, Path(path))
         elif suffix == ".parquet":
             from pyarrow import parquet
 
-            parquet.write_table(table, draft)
+            parquet.write_table(table, stream)
+        elif suffix == ".jsonl":
+            write_json_lines(table, stream)
         else:
-            with draft.open("wb") as stream:
-                if suffix == ".jsonl":
-                    _write_json_lines(table, stream)
-                else:
-                    write_csv(table, stream, separator="\t" if suffix == ".tsv" else ",")
+            write_csv(table, stream, separator="\t" if suffix == ".tsv" else ",")
 
 
 def write_csv(table: pa.Table, stream: BinaryIO, *, separator: str = ",", byte_order_mark: bool = True) -> None:
     """UTF-8 for spreadsheets, with an apostrophe before any text that one would run as a formula."""
     numeric = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
     columns = [
-        column if any(test(column.type) for test in numeric) else formulas.escape(_as_text(column))
+        column if any(test(column.type) for test in numeric) else formulas.escape(as_strings(column))
         for column in table.columns
     ]
     names = formulas.escape(string_array(table.column_names)).to_pylist()
     stream.write(codecs.BOM_UTF8 * byte_order_mark)
     pyarrow.csv.write_csv(pa.Table.from_arrays(columns, names), stream, pyarrow.csv.WriteOptions(delimiter=separator))
-
-
-def _write_json_lines(table: pa.Table, stream: BinaryIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    for batch in table.to_batches(10_000):
-        records = ({name: _finite(value) for name, value in row.items()} for row in batch.to_pylist())
-        stream.write("".join(f"{encode(record)}\n" for record in records).encode())
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -7,10 +7,13 @@ from typing import Any
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
+from homoglyph.formats.limits import MAX_BYTES, check_limit
 
 _ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
-# The detector's scores are low even when it is right, so the test is its lead over the runner-up.
-_MIN_LEAD = 2
+# These three share one range of bytes, and chardet often takes a list of names in one for another. Firefox's detector
+# errs on other files than chardet does, so where it names one of them, the two must agree.
+_CONFUSABLE = {"euc-jp": "euc_jis_2004", "gbk": "gb18030", "euc-kr": "cp949"}
+_SECOND_OPINION_BYTES = 1 << 20
 # The detector knows only Hong Kong's Big5, whose table differs from that of Windows in these marks.
 _AS_WINDOWS_BIG5 = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
 _DECLARED = {
@@ -24,9 +27,15 @@ _DECLARED = {
 _NOT_ASCII = "[^\0-\x7f]"
 
 
+def read_bytes(path: Path) -> bytes:
+    """All of a file that is small enough to hold in memory."""
+    check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
+    return path.read_bytes()
+
+
 def read_text(path: PathLike, *, encoding: str | None = None) -> str:
     """The file's text, without a byte-order mark. Line ends are left as they are."""
-    return decode(Path(path).read_bytes(), path, encoding)
+    return decode(read_bytes(Path(path)), path, encoding)
 
 
 def split_lines(text: str) -> list[str]:
@@ -39,18 +48,30 @@ def parse_json(text: str, source: PathLike, *, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
+        if not text.strip():
+            raise HomoglyphError(f"{source} is empty.") from None
         place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise HomoglyphError(f"{source}, {place}: not valid JSON: {error.msg}.") from None
+        near = text[max(error.pos - 12, 0) : error.pos + 12]
+        raise HomoglyphError(f"{source}, {place}: not valid JSON near {near!r}: {error.msg}.") from None
     except (RecursionError, ValueError):
         raise HomoglyphError(f"{source}, line {first_line}: JSON nested too deeply, or a number too long.") from None
+
+
+def known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise HomoglyphError(f"{name!r} is not an encoding. Try utf-8, cp932, gb18030, cp950 or cp949.") from None
+    return name
 
 
 def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     """`data` as text, in `encoding` or else the one detected. `source` is named in errors."""
     try:
-        text = data.decode(encoding) if encoding else _as_utf8(data) or _as_declared(data) or _as_detected(data, source)
-    except LookupError:
-        raise HomoglyphError(f"{encoding!r} is not an encoding. Try utf-8, cp932, gb18030, cp950 or cp949.") from None
+        if encoding:
+            text = data.decode(known_encoding(encoding))
+        else:
+            text = _as_utf8(data) or _as_declared(data) or _as_detected(data, source)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise HomoglyphError(f"{source}, line {line}: not {error.encoding} text. Check --encoding.") from None
@@ -84,22 +105,18 @@ def _as_detected(data: bytes, source: PathLike) -> str:
     if not data:
         return ""
     import chardet
+    import chardetng_py
 
-    best, *rivals = chardet.detect_all(
-        data,
-        ignore_threshold=True,
-        include_encodings=_ENCODINGS,
-        max_bytes=len(data),
-        compat_names=False,
-        no_match_encoding=None,
-    )
-    encoding = best["encoding"]
-    if encoding and not any(_MIN_LEAD * rival["confidence"] > best["confidence"] for rival in rivals):
+    encoding = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data), compat_names=False, no_match_encoding=None
+    )["encoding"]
+    second = _CONFUSABLE.get(chardetng_py.detect(data[: data.find(b"\n", _SECOND_OPINION_BYTES) + 1 or None]).lower())
+    if encoding and (encoding.startswith("utf") or second in (None, encoding)):
         text = data.decode(encoding)
         # One or two characters are too few to judge by.
         if encoding.startswith("utf") or len(text) - len(text.encode("ascii", "ignore")) > 2:
             return text.translate(_AS_WINDOWS_BIG5) if encoding == "big5hkscs" else text
     raise HomoglyphError(
         f"Cannot tell the encoding of {source}. If it is text, save it as UTF-8 or name its encoding with --encoding "
-        "(cp932 for Japanese, gb18030 for Simplified, cp950 for Traditional, cp949 for Korean)."
+        "(cp932 or euc_jp for Japanese, gb18030 for Simplified, cp950 for Traditional, cp949 for Korean)."
     )

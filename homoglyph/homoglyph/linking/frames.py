@@ -1,5 +1,6 @@
 """pandas, Polars and Arrow tables, handled alike and by position, with every column keeping its type."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.delimited import string_array
+from homoglyph.formats.cells import string_array
 from homoglyph.formats.headers import find_column
 from homoglyph.linking.records import NONE
 
@@ -44,7 +45,7 @@ class Frame:
             raise HomoglyphError(
                 f"{self.source} must be a pandas or Polars DataFrame, not a {type(self.native).__name__}."
             )
-        if repeated := [name for name in self.names if self.names.count(name) > 1]:
+        if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
             raise HomoglyphError(f"{self.source} has two columns named {repeated[0]!r}. Rename one.")
 
     def __len__(self) -> int:

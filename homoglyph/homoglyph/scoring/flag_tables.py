@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.formats.pieces import Fault, number
+from homoglyph.formats.pieces import Fault, fraction
 from homoglyph.formats.tables import read_table, text_column
 from homoglyph.scoring.api import Score, score
 from homoglyph.scoring.corrections import Flags, score_flags
@@ -43,7 +43,7 @@ def score_flag_table(
 
 def _suspicion(cell: str, row: int, path: Path) -> float:
     try:
-        return number(cell)
+        return fraction(cell)
     except Fault as fault:
         raise HomoglyphError(f"{path}: row {row} under the header, suspicion: {fault}.") from None
 

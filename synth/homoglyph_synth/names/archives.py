@@ -1,18 +1,21 @@
 """Reading a file that may be compressed, without unpacking it to disk."""
 
+import csv
 import gzip
 import lzma
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, AnyStr, cast
 
 from homoglyph.errors import HomoglyphError
 
 ARCHIVE_SUFFIXES = (".zip", ".gz", ".xz")
 _NOT_DATA = ("readme.txt", "iso-languagecodes.txt")
+_LONGEST_LINE = 1 << 20
 
 
 def members(path: Path, suffix: str) -> Iterator[IO[bytes]]:
@@ -32,12 +35,19 @@ def members(path: Path, suffix: str) -> Iterator[IO[bytes]]:
                 yield stream
 
 
+def lines_of(stream: IO[AnyStr]) -> Iterator[AnyStr]:
+    """An endless line comes in pieces, none of which is a whole row, so it is refused before it fills the memory."""
+    return iter(partial(stream.readline, _LONGEST_LINE), stream.read(0))
+
+
 @contextmanager
 def naming_damage(path: Path) -> Iterator[None]:
     """Turn a broken archive, or a wrong encoding, into a message that names the file."""
     try:
         yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, gzip.BadGzipFile, lzma.LZMAError, zlib.error, EOFError, csv.Error) as error:
         raise HomoglyphError(f"{path} is damaged or incomplete: {error}") from None
+    except RuntimeError as error:  # a password, or a kind of compression that Python lacks
+        raise HomoglyphError(f"{path} cannot be unpacked: {error}. Unpack it yourself.") from None
     except UnicodeDecodeError as error:
         raise HomoglyphError(f"{path} is not {error.encoding} text.") from None

@@ -11,7 +11,7 @@ import regex
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.text.scripts import Lang, level, repertoire
-from homoglyph_synth.names.archives import members, naming_damage
+from homoglyph_synth.names.archives import lines_of, members, naming_damage
 
 COUNTRIES: dict[Lang, tuple[str, ...]] = {"zhs": ("CN",), "zht": ("TW", "HK", "MO"), "ja": ("JP",), "ko": ("KR", "KP")}
 # Plain "zh" holds names of both kinds, which their characters tell apart.
@@ -79,7 +79,7 @@ def _rows(path: Path) -> Iterator[list[str]]:
     """Split at tabs alone: a name may begin with a quotation mark."""
     with naming_damage(path):
         for stream in members(path, ".txt"):
-            for number, line in enumerate(stream, 1):
+            for number, line in enumerate(lines_of(stream), 1):
                 row = line.decode().removeprefix("\ufeff").rstrip("\r\n").split("\t")
                 if len(row) == _PLACE_COLUMNS or len(row) in _ALTERNATE_COLUMNS:
                     yield row

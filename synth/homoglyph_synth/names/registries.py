@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from homoglyph.errors import HomoglyphError
-from homoglyph_synth.names.archives import members, naming_damage
+from homoglyph.formats.text import known_encoding
+from homoglyph_synth.names.archives import lines_of, members, naming_damage
 
 TAIWAN_NAME_COLUMN = "公司名稱"
 # Columns of the National Tax Agency's corporate-number file, which has no header.
@@ -21,9 +22,9 @@ def japan_firm_names(path: Path, encoding: str | None = None) -> Iterator[str]:
     """
     with naming_damage(path):
         for stream in members(path, ".csv"):
-            text = io.TextIOWrapper(stream, encoding or _edition(stream.read(1 << 16)), newline="")
+            text = io.TextIOWrapper(stream, known_encoding(encoding or _edition(stream.read(1 << 16))), newline="")
             text.seek(0)
-            for number, row in enumerate(csv.reader(text), 1):
+            for number, row in enumerate(csv.reader(lines_of(text)), 1):
                 if any(row) and len(row) < _COLUMNS:
                     raise HomoglyphError(f"{path}, row {number}: corporate numbers have 30 columns, not {len(row)}.")
                 is_firm = any(row) and row[_NUMBER][:1].isdigit()

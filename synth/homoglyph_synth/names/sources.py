@@ -11,6 +11,7 @@ from typing import Literal
 
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
+from homoglyph.formats.limits import MAX_LIST_BYTES, check_limit
 from homoglyph.formats.tables import read_table, text_column
 from homoglyph.formats.text import decode, split_lines
 from homoglyph.recipes import Section
@@ -92,7 +93,9 @@ def _file_names(path: Path, column: str | None, encoding: str | None) -> Iterato
     elif path.suffix.lower() in ("", ".txt", *ARCHIVE_SUFFIXES):
         with naming_damage(path):
             for stream in members(path, ".txt"):
-                yield from split_lines(decode(stream.read(), path, encoding))
+                data = stream.read(MAX_LIST_BYTES + 1)
+                check_limit(path, len(data), MAX_LIST_BYTES, "bytes of names")
+                yield from split_lines(decode(data, path, encoding))
     else:
         table = read_table(path, encoding=encoding)
         if table.num_columns > 1:
