@@ -1,6 +1,7 @@
 """Writing outputs whole, and never over an input."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,19 @@ from uuid import uuid4
 from homoglyph.errors import HomoglyphError
 
 PathLike = str | os.PathLike[str]
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+
+
+def legible(text: str) -> str:
+    """`text`, with the bytes of a file's name that the locale could not decode shown as UTF-8, or else as %8e%91.
+
+    Python keeps such bytes as half characters, which no output can hold. Unpacking a zip from Windows makes them.
+    """
+
+    def shown(run: re.Match[str]) -> str:
+        return run[0].encode(errors="surrogateescape").decode(errors="backslashreplace").replace("\\x", "%")
+
+    return _UNDECODED.sub(shown, text)
 
 
 @contextmanager
@@ -34,7 +48,7 @@ def written_whole(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8, whole or not at all."""
     with written_whole(path) as draft:
-        draft.write_bytes(text.encode())
+        draft.write_bytes(legible(text).encode())
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
+from homoglyph.files import legible
+
 _SHARED = Path(__file__).parent / "templates"
 
 
@@ -21,7 +23,7 @@ def render_page(template: Path, /, **values: object) -> str:
     )
     environment.filters["percent"] = lambda share, digits=1: f"{share:.{digits}%}"
     environment.filters["thousands"] = lambda count: f"{count:,}"
-    return environment.get_template(template.name).render(values)
+    return legible(environment.get_template(template.name).render(values))
 
 
 def data_uri(image: Image.Image, kind: str = "png") -> str:

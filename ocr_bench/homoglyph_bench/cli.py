@@ -11,11 +11,15 @@ from typing import Any
 import click
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import legible
 from homoglyph_bench import commands
 
 
 class _Mistake(click.ClickException):
     exit_code = 2
+
+    def format_message(self) -> str:
+        return legible(self.message)
 
 
 class _Commands(click.Group):

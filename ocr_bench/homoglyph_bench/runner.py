@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from homoglyph.digests import value_digest
 from homoglyph.engines import Reading
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import legible
 from homoglyph.progress import progress
 from homoglyph.text.scripts import Lang
 from homoglyph_bench import tasks
@@ -112,7 +113,8 @@ def _isolating_failures(
 def _from_file(label: str, path: Path, plans: Sequence[Plan], encoding: str | None) -> list[Assignment]:
     """For each script that the file has a reading of."""
     texts = read_readings(path, encoding)
-    version = f"{path.name} {value_digest(texts)[:12]}"
+    name = legible(path.name)
+    version = f"{name} {value_digest(texts)[:12]}"
     covered = [plan for plan in plans if any(image.startswith(plan.key) for image in texts)]
     if plans and not covered:
         raise HomoglyphError(
@@ -121,7 +123,7 @@ def _from_file(label: str, path: Path, plans: Sequence[Plan], encoding: str | No
         )
 
     def read(rows: list[Row]) -> list[Reading | TaskFailed]:
-        return [Reading(texts[row["id"]]) if row["id"] in texts else TaskFailed(f"not in {path.name}") for row in rows]
+        return [Reading(texts[row["id"]]) if row["id"] in texts else TaskFailed(f"not in {name}") for row in rows]
 
     return [Assignment(plan, Readings(label, plan.key, version, ""), read) for plan in covered]
 

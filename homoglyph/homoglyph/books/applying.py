@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from homoglyph.books.editing import DECISIONS_VERSION, Change, corrected_pages, revision_of, safe_changes
 from homoglyph.books.saving import ARCHIVE, Saved, opened
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import PathLike, refuse_overwriting, written_whole
 from homoglyph.formats.rewriting_markup import rewrite_markup
 from homoglyph.formats.rewriting_tables import rewrite_table
@@ -67,10 +67,7 @@ def _decided(path: Path, saved: Saved) -> dict[str, Change]:
     stored = parse_json(read_text(path), path)
     if not isinstance(stored, dict) or not isinstance(stored.get("decisions"), list):
         raise HomoglyphError(f"{path} is not a file of decisions. Export one from report.html.")
-    if stored.get("version") != DECISIONS_VERSION:
-        raise HomoglyphError(
-            f"{path} has format version {stored.get('version')}; this homoglyph reads {DECISIONS_VERSION}."
-        )
+    require_version(path, stored.get("version"), DECISIONS_VERSION)
     if stored.get("reading") != saved.digest:
         raise HomoglyphError(
             f"The decisions in {path} were made on another reading, so they would change the wrong characters."

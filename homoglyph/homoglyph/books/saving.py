@@ -12,8 +12,9 @@ from zlib import error as ZlibError
 
 from homoglyph.books.editing import Finding, PageInfo
 from homoglyph.books.readers import BookReading
-from homoglyph.errors import HomoglyphError
-from homoglyph.files import refuse_overwriting, written_whole
+from homoglyph.errors import HomoglyphError, require_version
+from homoglyph.files import legible, refuse_overwriting, written_whole
+from homoglyph.formats.limits import check_unpacked
 from homoglyph.formats.readings import ReadingFile, read_files, reading_files
 from homoglyph.formats.tables import write_table
 from homoglyph.formats.writers import as_table, as_text
@@ -56,7 +57,7 @@ def save(flagged: "Flagged", folder: Path, *, graph: bool) -> None:
         write_table(flagged.glyphs, glyphs)
         write_table(as_table(flagged.corrected), table)
         text.write_bytes(as_text(flagged.corrected).encode())
-        summary.write_bytes(json.dumps(flagged.summary, ensure_ascii=False, indent=1).encode())
+        summary.write_bytes(legible(json.dumps(flagged.summary, ensure_ascii=False, indent=1)).encode())
         write_review_page(flagged, report)
         _write_archive(flagged, archive)
         if graph:
@@ -76,11 +77,11 @@ def _write_archive(flagged: "Flagged", path: Path) -> None:
             write_table(as_table(reading.pages), sources[0])
         for number, source in enumerate(sources):
             for file in reading_files(source):
-                archive.write(file, f"reading/{number}/{file.name}")
+                archive.write(file, f"reading/{number}/{legible(file.name)}")
         manifest = {
             "version": ARCHIVE_VERSION,
             "reading": flagged.summary["reading"],
-            "sources": [None if source.is_dir() else source.name for source in sources],
+            "sources": [None if source.is_dir() else legible(source.name) for source in sources],
             "originals": [str(each.absolute()) for given in flagged.inputs for each in {given, *reading_files(given)}],
             "encoding": reading.encoding,
             "findings": flagged.findings,
@@ -97,26 +98,25 @@ def opened(folder: Path) -> Iterator[Saved]:
     with TemporaryDirectory() as temporary:
         try:
             with ZipFile(path) as archive:
+                check_unpacked(path, archive)
                 manifest = json.loads(archive.read("manifest.json"))
-                version = manifest["version"]
+                require_version(path, manifest["version"], ARCHIVE_VERSION)
                 archive.extractall(temporary)
-            if version == ARCHIVE_VERSION:
-                sources = [
-                    Path(temporary, "reading", str(i), Path(name or "").name)
-                    for i, name in enumerate(manifest["sources"])
-                ]
-                saved = Saved(
-                    manifest["reading"],
-                    [file for source in sources for file in read_files(source, encoding=manifest["encoding"])],
-                    [Path(name) for name in manifest["originals"]],
-                    manifest["encoding"],
-                    [Finding(*fields)._replace(box=Box(*fields[5])) for fields in manifest["findings"]],
-                    [PageInfo(*fields) for fields in manifest["layout"]],
-                )
+            sources = [
+                Path(temporary, "reading", str(i), Path(name or "").name) for i, name in enumerate(manifest["sources"])
+            ]
+            saved = Saved(
+                manifest["reading"],
+                [file for source in sources for file in read_files(source, encoding=manifest["encoding"])],
+                [Path(name) for name in manifest["originals"]],
+                manifest["encoding"],
+                [Finding(*fields)._replace(box=Box(*fields[5])) for fields in manifest["findings"]],
+                [PageInfo(*fields) for fields in manifest["layout"]],
+            )
+        except HomoglyphError:
+            raise
         except (BadZipFile, ZlibError, EOFError, LookupError, TypeError, ValueError) as error:
             raise HomoglyphError(f"{path} is damaged ({error}). Run `homoglyph flag` again.") from None
-        if version != ARCHIVE_VERSION:
-            raise HomoglyphError(f"{path} has format version {version}; this homoglyph reads {ARCHIVE_VERSION}.")
         if BookReading("", tuple(page for file in saved.files for page in file.pages)).digest() != saved.digest:
             raise HomoglyphError(f"The reading in {path} is not the one that was flagged. Run `homoglyph flag` again.")
         yield saved

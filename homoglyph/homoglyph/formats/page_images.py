@@ -14,6 +14,7 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import legible
 from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
 from homoglyph.formats.limits import MAX_PAGES, MAX_PIXELS, check_limit
 
@@ -36,7 +37,7 @@ class PageImage:
     @property
     def file_name(self) -> str:
         """For a page of a PDF or a TIFF, the name that its image would have."""
-        return self.path.name if self.number is None else f"{self.name}.png"
+        return legible(self.path.name) if self.number is None else f"{self.name}.png"
 
 
 @contextmanager
@@ -72,7 +73,7 @@ def match_pages(names: Sequence[str], images: Sequence[PageImage]) -> dict[str, 
     Pages inside a PDF or a TIFF have no names of their own, so they go in order if the counts agree, and otherwise by
     the number that ends each name.
     """
-    by_name = {_plain(name): image for image in images for name in (image.path.name, image.name)}
+    by_name = {_plain(name): image for image in images for name in (legible(image.path.name), image.name)}
     if len(images) == len(names) == 1:
         return {names[0]: images[0]}
     if images[0].number is None or images[0].path != images[-1].path:
@@ -122,7 +123,7 @@ def _natural_order(file: Path) -> list[Any]:
 
 
 def _single(file: Path) -> PageImage:
-    return PageImage(file.stem, file, partial(open_image, file))
+    return PageImage(legible(file.stem), file, partial(open_image, file))
 
 
 def _numbered(path: Path, count: int, draw: Callable[[int], Image.Image]) -> list[PageImage]:
@@ -133,7 +134,7 @@ def _numbered(path: Path, count: int, draw: Callable[[int], Image.Image]) -> lis
     if not count:
         raise HomoglyphError(f"{path} has no pages.")
     check_limit(path, count, MAX_PAGES, "pages")
-    return [PageImage(f"{path.stem}_{i + 1:04}", path, partial(load, i), i + 1) for i in range(count)]
+    return [PageImage(f"{legible(path.stem)}_{i + 1:04}", path, partial(load, i), i + 1) for i in range(count)]
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from homoglyph.files import legible
 from homoglyph.formats.headers import names_found
 from homoglyph.formats.pieces import (
     DraftLine,
@@ -36,7 +37,7 @@ def table_pages(table: Any, path: Path) -> list[Page]:
         return text_column(table, name, path) if needed else absent
 
     count = table.num_rows
-    absent = {"page": [path.stem] * count, "line": map(str, range(1, count + 1)), "confidence": [""] * count}
+    absent = {"page": [legible(path.stem)] * count, "line": map(str, range(1, count + 1)), "confidence": [""] * count}
     rows = []
     for row, cells in enumerate(zip(*(column(name, absent.get(name, [])) for name in COLUMNS), strict=True), 1):
         page, line, *corners, text, confidence = cells

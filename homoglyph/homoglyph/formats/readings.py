@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike
+from homoglyph.files import PathLike, legible
 from homoglyph.formats.engine_json import read_engine_json
 from homoglyph.formats.headers import find_column, names_found
 from homoglyph.formats.hocr import read_hocr
@@ -85,7 +85,7 @@ def reading_files(path: Path) -> list[Path]:
 
 def page_name(path: Path) -> str:
     """The image that a file is named after: p1 for p1.xml, p1.gt.txt, p1.jpg.json and PaddleOCR's p1_res.json."""
-    name = re.sub(r"\.(gt|ocr|alto|page|hocr|word_results)$", "", path.stem, flags=re.IGNORECASE)
+    name = re.sub(r"\.(gt|ocr|alto|page|hocr|word_results)$", "", legible(path.stem), flags=re.IGNORECASE)
     name = name.removesuffix("_res") if path.suffix.lower() == ".json" else name
     return Path(name).stem if Path(name).suffix.lower() in IMAGE_SUFFIXES else name
 

@@ -26,11 +26,13 @@ def correct(
     >>> correct(["北海遒札幌市", "那覇市"], ["北海道札幌市", "青森県青森市"])
     ['北海道札幌市', '那覇市']
     """
-    texts, known = as_texts(readings, "readings"), dict.fromkeys(as_texts(words, "words"))
+    texts, known = as_texts(readings, "readings"), dict.fromkeys(map(str.strip, as_texts(words, "words")))
     listed = list(known)
     settings = Settings(min_probability=min_probability, channel=channel, workers=workers, model=model)
     linkage = link_records(
         Records.of(texts).within_limit("readings"), Records.of(listed).within_limit("words"), settings
     )
     found = accepted(linkage.ranking, settings).indices[:, 0].tolist()
-    return [text if word == NONE or text in known else listed[word] for text, word in zip(texts, found, strict=True)]
+    return [
+        text if word == NONE or text.strip() in known else listed[word] for text, word in zip(texts, found, strict=True)
+    ]

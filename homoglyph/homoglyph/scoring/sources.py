@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import legible
 from homoglyph.formats.headers import names_found, plain_name
 from homoglyph.formats.images import IMAGE_SUFFIXES
 from homoglyph.formats.readings import TABLE_SUFFIXES, page_name, reading_files, recognise
@@ -60,7 +61,7 @@ def line_boxes(page: Page) -> list[Box]:
 
 def item_name(name: str) -> str:
     """A file's or row's name, without the folder and suffix of an image."""
-    name = unicodedata.normalize("NFC", name.strip())
+    name = unicodedata.normalize("NFC", legible(name).strip())
     return PureWindowsPath(name).stem if name[name.rfind(".") :].lower() in IMAGE_SUFFIXES else name
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import PathLike, write_text
 from homoglyph.formats.text import parse_json, read_text
 from homoglyph.linking.calibrated.features import CONTEXTS, KINDS, LIKENESSES, PART_VALUES, PARTS
@@ -71,8 +71,7 @@ def load_channel(path: PathLike) -> Channel:
     stored = parse_json(read_text(path), path)
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise HomoglyphError(f"{path} is not a channel saved by homoglyph.")
-    if stored.get("version") != VERSION:
-        raise HomoglyphError(f"{path} has format version {stored.get('version')}; this homoglyph reads {VERSION}.")
+    require_version(path, stored.get("version"), VERSION)
     tables = {}
     for name, shape in _SHAPES.items():
         try:
