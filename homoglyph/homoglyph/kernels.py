@@ -36,6 +36,9 @@ def threaded(job: Callable[[Item], Result], items: Iterable[Item], workers: int 
 
     Threads, because numba's own `parallel=True` dies after a fork.
     """
+    if worker_count(workers) == 1:
+        yield from map(job, items)
+        return
     pool = ThreadPoolExecutor(worker_count(workers))
     try:
         yield from pool.map(job, items)
