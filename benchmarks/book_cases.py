@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from homoglyph.books.ledger import Ledger, State
-from homoglyph.books.spots import are_letters, code_of, is_letter
+from homoglyph.books.letters import are_letters, code_of, is_letter
 from homoglyph.books.survey import Survey, survey
 from homoglyph.text.scripts import code_points, level, tiers
 from homoglyph.text.variants import are_variants

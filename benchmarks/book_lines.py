@@ -14,7 +14,7 @@ import numpy as np
 from synthetic_books import SONG, Carved, Printed, pages_of
 
 import homoglyph
-from homoglyph.books.spots import is_letter
+from homoglyph.books.letters import is_letter
 from homoglyph.pages import Box, Glyph, Line, Page
 
 BOOKS = {

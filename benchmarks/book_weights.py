@@ -27,7 +27,7 @@ from homoglyph.books.weighing import (
     belief_from,
     chance_of,
     first_belief,
-    weigh_once,
+    odds_from,
 )
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table
@@ -114,10 +114,11 @@ def fit_rounds(books: list[tuple[Ledger, np.ndarray]], space, steps: int) -> lis
     made = [case for ledger, truth in books for case in cases(ledger, truth, space, random)]
     beliefs, networks = [first_belief(case.book) for case in made], []
     for _ in range(ROUNDS):
-        testimony = [list(Witnesses(case.book, belief).testify()) for case, belief in zip(made, beliefs, strict=True)]
+        witnesses = (Witnesses(case.book, belief) for case, belief in zip(made, beliefs, strict=True))
+        testimony = [[each.about(block) for block in each.blocks()] for each in witnesses]
         parts = [examples(case, blocks, random) for case, blocks in zip(made, testimony, strict=True)]
         networks.append(fit_ensemble([np.concatenate(column) for column in zip(*parts, strict=True)], steps))
-        odds = [weigh_once(blocks, networks[-1]) for blocks in testimony]
+        odds = [Odds.joined(odds_from(block, networks[-1]) for block in blocks) for blocks in testimony]
         beliefs = [belief_from(case.book, each) for case, each in zip(made, odds, strict=True)]
         report(made, odds, beliefs)
     return networks

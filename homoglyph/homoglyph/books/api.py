@@ -9,9 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from homoglyph.books.conventions import mark_conventions, read_by
+from homoglyph.books.cores import using_cores
 from homoglyph.books.findings import Flagged
 from homoglyph.books.gathering import gather
-from homoglyph.books.graph import NEIGHBOURS, Graph
+from homoglyph.books.graph import Graph
 from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.readers import BookReading, read_with_engine, readings_from
 from homoglyph.books.survey import survey
@@ -74,21 +75,25 @@ def flag(
                 for each in gathered.problems
                 if each not in book.problems
             ]
-    verdicts, graph = judge(book.ledger, space, method, change_conventions)
+    verdicts, graph = judge(book.ledger, space, method, change_conventions, workers)
     inputs = (Path(pages), *(path for each in readings for path in each.sources))
     settings = {"book": Path(pages).absolute().name, "method": method, "encoder": space.digest}
     return Flagged(book, verdicts, graph, tuple(others), tuple(problems), inputs, settings)
 
 
-def judge(ledger: Ledger, space: GlyphSpace, method: Method, change_conventions: bool) -> tuple[Verdicts, Graph]:
+def judge(
+    ledger: Ledger, space: GlyphSpace, method: Method, change_conventions: bool, workers: int | None = None
+) -> tuple[Verdicts, Graph]:
     """The verdict on each entry, and the graph between entries."""
-    graph = Graph(*(np.full((len(ledger), NEIGHBOURS), -1, kind) for kind in (np.int32, np.float32)))  # type: ignore[arg-type]
+    graph = Graph.empty(len(ledger))
     glyphs = np.flatnonzero(ledger.state == State.GLYPH)
     if not len(glyphs):
         return before_evidence(ledger), graph
-    book = survey(ledger, space)
-    verdicts = decide(ledger, book, plain_vote(book) if method == "vote" else weigh(book, shipped_networks()))
-    mark_conventions(verdicts, ledger, book, space, change=change_conventions)
+    with using_cores(workers):
+        book = survey(ledger, space)
+        odds = plain_vote(book) if method == "vote" else weigh(book, shipped_networks(), workers)
+        verdicts = decide(ledger, book, odds)
+        mark_conventions(verdicts, ledger, book, space, change=change_conventions)
     graph.indices[glyphs], graph.cosines[glyphs] = np.append(glyphs, -1)[book.graph.indices], book.graph.cosines
     return verdicts, graph
 

@@ -6,10 +6,13 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
+from homoglyph.books.frames import hull
 from homoglyph.books.lattice import NONE, best_path
-from homoglyph.books.sheets import Sheet, hull
-from homoglyph.books.spots import Spot, characters, is_blank
-from homoglyph.books.strips import Pieces, Scores, Strip, advance, chop, is_small, tightened
+from homoglyph.books.letters import advance, characters, is_blank, is_small
+from homoglyph.books.pieces import Pieces, Scores, chop
+from homoglyph.books.sheets import Sheet
+from homoglyph.books.spots import Spot
+from homoglyph.books.strips import Strip, tightened
 from homoglyph.pages import Box
 
 LONGEST_RUN = 400  # characters in one box; more is no line of text
@@ -117,8 +120,7 @@ def _pitches(strips: Sequence[Strip], advances: Sequence[float], size: float) ->
 
 def _boxes_drift(rows: Sequence[Row], band: Strip, sheet: Sheet, pitch: float) -> bool:
     """Whether the reader's boxes are guesses, as a CTC model's are: they overlap, or cut through the ink."""
-    profile = band.ink(sheet).sum(axis=1, dtype=np.int64)
-    if len(rows) < 2 or not profile.any() or not all(row.text for row in rows):
+    if len(rows) < 2 or not all(row.text for row in rows) or not (profile := band.along(sheet)).any():
         return False
     edges = np.array([Strip.of(row.box, band.vertical)[1:3] for row in rows]) - band.start
     lengths = edges[:, 1] - edges[:, 0]

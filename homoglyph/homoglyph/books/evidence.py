@@ -1,6 +1,5 @@
 """The evidence for each candidate reading of each glyph, with the glyph left out of all that speaks about it."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -67,10 +66,9 @@ class Witnesses:
         # And some engines are unsure of everything, right or wrong.
         self._about_book = 4 * (soundness - 0.8), 8 * (book.usual_cosine - 0.78), length, 3 * float(self._unsure.mean())
 
-    def testify(self) -> Iterator[Evidence]:
-        """The evidence for all glyphs, block by block."""
-        for start in range(0, len(self._points), _BLOCK):
-            yield self.about(np.arange(start, min(start + _BLOCK, len(self._points))))
+    def blocks(self) -> list[NDArray[np.intp]]:
+        """All the glyphs, in blocks small enough to ask `about`."""
+        return np.split(np.arange(len(self._points)), range(_BLOCK, len(self._points), _BLOCK))
 
     def about(self, glyphs: NDArray[np.intp]) -> Evidence:
         book, (labels, weights) = self._book, self._belief

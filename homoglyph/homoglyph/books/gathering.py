@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from homoglyph.books.cores import using_cores
 from homoglyph.books.ledger import Ledger, Problem
 from homoglyph.books.placing import Placed, place_page
 from homoglyph.books.readers import BookReading, whole_pages
@@ -59,7 +60,7 @@ def gather(
         return place_page(pages[name], matched.get(name), eye, strays=strays)
 
     parts, leaves, problems = [], [], list(reading.problems)
-    with progress("Finding glyphs", len(names), "page") as bar:
+    with using_cores(workers), progress("Finding glyphs", len(names), "page") as bar:
         for number, (name, page) in enumerate(zip(names, threaded(placed, names, workers), strict=True)):
             in_book = np.array([*rows[name], -1], np.int32)[page.ledger.row]
             parts.append(replace(page.ledger, row=in_book, page=page.ledger.page + number))

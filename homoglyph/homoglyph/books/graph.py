@@ -20,6 +20,10 @@ class Graph(NamedTuple):
     indices: NDArray[np.int32]
     cosines: NDArray[np.float32]
 
+    @classmethod
+    def empty(cls, count: int) -> "Graph":
+        return cls(np.full((count, NEIGHBOURS), -1, np.int32), np.full((count, NEIGHBOURS), -1, np.float32))
+
 
 def neighbour_graph(vectors: NDArray[np.float32]) -> Graph:
     """Exact for a short book. A long one is searched cell by cell, as all pairs would take quadratic time."""
@@ -27,7 +31,7 @@ def neighbour_graph(vectors: NDArray[np.float32]) -> Graph:
     cosines, indices = nearest(vectors, vectors, wanted) if count <= _MOST_FOR_EXACT else _by_cells(vectors, wanted)
     # Among identical printed glyphs, a glyph need not come first in its own list, or be in it at all.
     others = np.argsort(indices == np.arange(count)[:, None], axis=1, kind="stable")[:, : wanted - 1]
-    graph = Graph(np.full((count, NEIGHBOURS), -1, np.int32), np.full((count, NEIGHBOURS), -1, np.float32))
+    graph = Graph.empty(count)
     graph.indices[:, : wanted - 1] = np.take_along_axis(indices, others, axis=1)
     graph.cosines[:, : wanted - 1] = np.take_along_axis(cosines, others, axis=1)
     graph.cosines[graph.indices < 0] = -1

@@ -70,3 +70,27 @@ def best_path(
             char -= 1
             steps[step, 1] = char
     return score[atoms, chars], steps[step:]
+
+
+@kernel
+def regrets(
+    first: NDArray[np.int64], after: NDArray[np.int64], scores: NDArray[np.float64], dirt: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """How far the best way through each segment falls short of the best way of all, whatever the characters are."""
+    atoms, segments = len(dirt), len(first)
+    ahead, behind = np.full(atoms + 1, -np.inf), np.full(atoms + 1, -np.inf)
+    ahead[0] = behind[atoms] = 0.0
+    segment = 0
+    for atom in range(atoms):
+        ahead[atom + 1] = max(ahead[atom + 1], ahead[atom] + dirt[atom])
+        while segment < segments and first[segment] == atom:
+            ahead[after[segment]] = max(ahead[after[segment]], ahead[atom] + scores[segment])
+            segment += 1
+    regret = np.empty(segments, np.float64)
+    for atom in range(atoms - 1, -1, -1):
+        behind[atom] = behind[atom + 1] + dirt[atom]
+        while segment > 0 and first[segment - 1] == atom:
+            segment -= 1
+            behind[atom] = max(behind[atom], behind[after[segment]] + scores[segment])
+            regret[segment] = ahead[atoms] - ahead[atom] - scores[segment] - behind[after[segment]]
+    return regret

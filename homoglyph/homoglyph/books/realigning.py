@@ -10,10 +10,13 @@ from itertools import groupby
 import numpy as np
 
 from homoglyph.books.cutting import LONGEST_RUN, UNREAD_COST, Run, laid_out
+from homoglyph.books.frames import within
 from homoglyph.books.lattice import NONE
-from homoglyph.books.sheets import Sheet, within
-from homoglyph.books.spots import Eye, Spot, is_letter
-from homoglyph.books.strips import Pieces, Strip, chop, is_small, tightened
+from homoglyph.books.letters import is_letter, is_small
+from homoglyph.books.pieces import Pieces, chop
+from homoglyph.books.sheets import Sheet
+from homoglyph.books.spots import Eye, Spot
+from homoglyph.books.strips import Strip, tightened
 
 _PER_COSINE = 14.0  # the score of one unit of cosine, against the geometry's log-odds
 _MISREAD = 0.13  # the cosine that a piece forfeits for being some other character than the one read
@@ -86,7 +89,7 @@ def _between(run: Run, start: int, end: int) -> Strip:
 
 def _as_double_column(strip: Strip, sheet: Sheet, count: int) -> Pieces | None:
     """The two halves of a note in small characters, in the order that they are read, if the strip has two."""
-    across = strip.ink(sheet).sum(axis=0, dtype=np.int64)
+    across = strip.across(sheet)
     third = len(across) // 3
     if not third or across[third:-third].min() >= 0.5 * across.mean():
         return None
@@ -102,7 +105,7 @@ def _aligned(old: Sequence[Spot], pieces: Pieces, sheet: Sheet, eye: Eye, level:
     texts = [spot.text for spot in read]
     # Embedding is the cost here, so only pieces that some sensible cut of the whole stretch would make are looked at.
     pieces = pieces.only(pieces.regret(pieces.suiting([*set(texts), "字"]).max(axis=1)) < _MOST_REGRET)
-    vectors, best = eye.see(sheet, pieces.boxes)
+    vectors, best = eye.see_again(sheet, pieces.boxes, old)
     own = vectors @ eye.prototypes(read).T
     # Marks are turned in columns and lose their size in the encoder, so their likeness counts only in their favour.
     misread = 0.3 * own + 0.7 * np.minimum(best[:, None], level) - _MISREAD

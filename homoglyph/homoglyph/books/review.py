@@ -79,7 +79,8 @@ def _drawn(texts: Iterable[str]) -> dict[str, str | None]:
     """A picture of each uncommon character, as the reviewer's browser may lack it; None if no font here has it."""
     chars = "".join(sorted(char for char in set().union(*texts) if char >= "\u2e80"))
     wanted = [char for char, tier in zip(chars, tiers(code_points(chars)), strict=True) if tier > 1]
-    drawn = {char: _picture(char, packaged_faces()[:1]) for char in wanted}
+    packaged = packaged_faces()[:1]
+    drawn = {char: _picture(char, packaged) for char in wanted}
     if missing := [char for char in wanted if not drawn[char]]:
         by_file = {face.path: face for face in find_faces()}
         faces = sorted(by_file.values(), key=lambda face: -face.path.stat().st_size)[:24]

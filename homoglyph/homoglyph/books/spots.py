@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from unicodedata import category, normalize
 
 import numpy as np
-import regex
 from numpy.typing import NDArray
 
+from homoglyph.books.letters import are_letters, code_of
 from homoglyph.books.sheets import Sheet
 from homoglyph.glyphs.prepare import prepare_boxes
 from homoglyph.glyphs.space import GlyphSpace
@@ -17,22 +15,6 @@ from homoglyph.text.scripts import LANGS, tiers
 
 NO_ROW = -1
 Vectors = NDArray[np.float32]
-# Where runs of kana, Han and Hangul begin and end.
-_LETTER_EDGES: tuple[int, ...] = (
-    0x3005,
-    0x3008,
-    0x3041,
-    0x3097,
-    0x309D,
-    0x309F,
-    0x30A1,
-    0x30FB,
-    0x30FD,
-    0x30FF,
-    0x3400,
-    0x4DC0,
-)
-_LETTER_EDGES += (0x4E00, 0xA000, 0xAC00, 0xD7A4, 0xF900, 0xFB00, 0x20000, 0x40000)
 
 
 @dataclass(slots=True, eq=False)
@@ -53,32 +35,6 @@ class Spot:
     vector: Vectors | None = field(default=None, repr=False)
 
 
-def characters(text: str) -> list[str]:
-    """Grapheme clusters, so that decomposed Hangul and a character with its variation selector each stay whole."""
-    return [text] if len(text) == 1 else regex.findall(r"\X", text)
-
-
-@cache
-def code_of(char: str) -> int:
-    """The code point whose shape stands for a cluster; 0 for none."""
-    return ord(normalize("NFC", char)[0]) if char else 0
-
-
-@cache
-def is_letter(char: str) -> bool:
-    return bool(are_letters(np.array(code_of(char))))
-
-
-def are_letters(codes: NDArray[np.integer]) -> NDArray[np.bool_]:
-    """Which fill a square. The rest (punctuation, digits, Latin) are marks, told apart by size and place."""
-    return np.searchsorted(_LETTER_EDGES, codes, "right") % 2 == 1
-
-
-@cache
-def is_blank(char: str) -> bool:
-    return bool(char) and category(char[0]) in ("Zs", "Zl", "Zp", "Cc", "Cf")
-
-
 @dataclass(frozen=True, eq=False)
 class Eye:
     """The encoder, with the font prototypes of the letters read in the book, and the common ones of its script."""
@@ -95,6 +51,8 @@ class Eye:
 
     def see(self, sheet: Sheet, boxes: NDArray[np.int64]) -> tuple[Vectors, Vectors]:
         """Each box's vector, zero where it is blank, and its cosine with the known character most like it."""
+        if not len(boxes):
+            return self.known[:0], np.empty(0, np.float32)
         prepared = prepare_boxes(sheet.grey, boxes, self.space.encoder.size)
         vectors = self.space.encoder.embed(prepared, workers=1)
         vectors[~prepared.any(axis=(1, 2))] = 0
@@ -103,6 +61,18 @@ class Eye:
 
     def prototypes(self, spots: Sequence[Spot]) -> Vectors:
         return self.space.vectors(np.array([code_of(spot.text) for spot in spots], np.int32))
+
+    def see_again(self, sheet: Sheet, boxes: NDArray[np.int64], seen: Iterable[Spot]) -> tuple[Vectors, Vectors]:
+        """As `see`, but a box that one of the spots already `seen` has is not embedded a second time."""
+        by_box: dict[tuple[int, ...] | None, Spot] = {spot.box: spot for spot in seen if spot.vector is not None}
+        twins = [by_box.get(tuple(box)) for box in boxes.tolist()]
+        new = np.array([twin is None for twin in twins], bool)
+        vectors, best = np.empty((len(boxes), self.known.shape[1]), np.float32), np.empty(len(boxes), np.float32)
+        vectors[new], best[new] = self.see(sheet, boxes[new])
+        for i, twin in enumerate(twins):
+            if twin:
+                vectors[i], best[i] = twin.vector, twin.best
+        return vectors, best
 
     def look(self, sheet: Sheet, spots: Iterable[Spot]) -> None:
         """Fill in the vector and the cosines of each spot that has a box."""

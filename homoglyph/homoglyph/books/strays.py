@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from homoglyph.books.cutting import Run, cut_by_shape
-from homoglyph.books.sheets import Sheet, within
+from homoglyph.books.frames import within
+from homoglyph.books.sheets import Sheet
 from homoglyph.books.spots import Eye, Spot
 from homoglyph.books.strips import Strip, tightened
 from homoglyph.pages import Box
@@ -22,15 +24,27 @@ def add_strays(runs: list[Run], sheet: Sheet, eye: Eye, level: float, vertical: 
     left = _leftover(runs, sheet)
     strips = [strip for strip in _strips(left, pitch, vertical) if strip.end - strip.start > 1]
     found = [Run(NO_LINE, strip, cut_by_shape([], strip, left, pitch), pitch) for strip in strips]
-    eye.look(sheet, [spot for run in found for spot in run.spots if _fills_a_square(spot, left, pitch)])
     read = list(runs)
-    for stray in found:
-        spots = [spot for spot in stray.spots if spot.best > level - 0.14]
+    squares = [_squares_worth_a_look(stray, _continued(read, stray.strip) is not None, left) for stray in found]
+    eye.look(sheet, chain.from_iterable(squares))
+    for stray, looked_at in zip(found, squares, strict=True):
+        spots = [spot for spot in looked_at if spot.best > level - 0.14]
         solid = [spot for spot in spots if _is_solid(left.inked_sides(spot.box), pitch)]
         if len(spots) <= 2 and (run := _continued(read, stray.strip)):
             _insert(run, spots, solid)
-        elif 2 * len(solid) > max(len(stray.spots), 2):
+        elif _is_a_line(stray, len(solid)):
             runs.append(replace(stray, spots=spots))
+
+
+def _squares_worth_a_look(stray: Run, continues: bool, left: Sheet) -> list[Spot]:
+    """Those of a glyph's size; but none where, as along a worn frame, no look could get them kept."""
+    sides = {spot: left.inked_sides(spot.box) for spot in stray.spots}
+    squares = [spot for spot in sides if 0.6 * stray.pitch < sides[spot][1] < 1.4 * max(stray.pitch, left.size)]
+    return squares if continues or _is_a_line(stray, sum(_is_solid(sides[s], stray.pitch) for s in squares)) else []
+
+
+def _is_a_line(stray: Run, solid: int) -> bool:
+    return 2 * solid > max(len(stray.spots), 2)
 
 
 def _leftover(runs: Sequence[Run], sheet: Sheet) -> Sheet:
@@ -62,10 +76,6 @@ def _strips(left: Sheet, pitch: float, vertical: bool) -> Iterator[Strip]:
 def _is_solid(sides: list[int], pitch: float) -> bool:
     short, long = sides
     return short > max(0.5 * pitch, 0.6 * long)
-
-
-def _fills_a_square(spot: Spot, left: Sheet, pitch: float) -> bool:
-    return 0.6 * pitch < max(left.inked_sides(spot.box)) < 1.4 * max(pitch, left.size)
 
 
 def _continued(runs: Sequence[Run], stray: Strip) -> Run | None:

@@ -9,8 +9,8 @@ from homoglyph.books.candidates import font_candidates
 from homoglyph.books.context import familiarity
 from homoglyph.books.graph import Graph, neighbour_graph
 from homoglyph.books.ledger import Ledger, State
+from homoglyph.books.letters import are_letters, code_of
 from homoglyph.books.metric import Floats, Indices, adapt, sums_by
-from homoglyph.books.spots import are_letters, code_of
 from homoglyph.glyphs.neighbours import answer_codes, nearest
 from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import from_code_points, tiers

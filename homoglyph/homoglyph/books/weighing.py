@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from homoglyph.books.evidence import Belief, Evidence, Witnesses
 from homoglyph.books.metric import Floats, Indices
 from homoglyph.books.survey import UNREAD, Survey
+from homoglyph.kernels import threaded
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 WEIGHTS_VERSION = 1
@@ -41,6 +42,10 @@ class Odds(NamedTuple):
     candidates: Indices
     probabilities: Floats
 
+    @classmethod
+    def joined(cls, parts: Iterable["Odds"]) -> "Odds":
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
 
 @cache
 def shipped_networks() -> tuple[Network, ...]:
@@ -48,21 +53,22 @@ def shipped_networks() -> tuple[Network, ...]:
         return tuple(Network(*(stored[f"{name}{number}"] for name in Network._fields)) for number in range(ROUNDS))
 
 
-def weigh(book: Survey, networks: Iterable[Network]) -> Odds:
+def weigh(book: Survey, networks: Iterable[Network], workers: int | None) -> Odds:
     belief = first_belief(book)
     for network in networks:
-        odds = weigh_once(Witnesses(book, belief).testify(), network)
+        odds = _weigh_once(Witnesses(book, belief), network, workers)
         belief = belief_from(book, odds)
     return odds
 
 
+def _weigh_once(witnesses: Witnesses, network: Network, workers: int | None) -> Odds:
+    return Odds.joined(
+        threaded(lambda glyphs: odds_from(witnesses.about(glyphs), network), witnesses.blocks(), workers)
+    )
+
+
 def first_belief(book: Survey) -> Belief:
     return Belief(book.read, book.trust)
-
-
-def weigh_once(blocks: Iterable[Evidence], network: Network) -> Odds:
-    parts = [(evidence.candidates, _probabilities(evidence, network)) for evidence in blocks]
-    return Odds(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 def belief_from(book: Survey, odds: Odds) -> Belief:
@@ -78,7 +84,7 @@ def chance_of(book: Survey, odds: Odds, characters: Indices) -> NDArray[np.float
     return np.minimum((odds.probabilities * book.are_forms(odds.candidates, characters[:, None])).sum(axis=1), 1)
 
 
-def _probabilities(evidence: Evidence, network: Network) -> Floats:
+def odds_from(evidence: Evidence, network: Network) -> Odds:
     count, _, width = evidence.for_candidate.shape
     features = np.concatenate([evidence.for_candidate, np.broadcast_to(network.for_none, (count, 1, width))], axis=1)
     flat = features.reshape(-1, width)
@@ -88,4 +94,4 @@ def _probabilities(evidence: Evidence, network: Network) -> Floats:
     scores = (np.maximum(above, 0, out=above) @ network.out + flat @ network.straight).reshape(count, -1)
     scores[:, :-1][~evidence.real] = -np.inf
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return (odds / odds.sum(axis=1, keepdims=True))[:, :-1]
+    return Odds(evidence.candidates, (odds / odds.sum(axis=1, keepdims=True))[:, :-1])
