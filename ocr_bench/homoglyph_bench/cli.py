@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+import warnings
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
@@ -60,6 +61,7 @@ def main() -> None:
     """
     gc.set_threshold(100_000)  # importing numba alone would set off hundreds of collections that find nothing
     atexit.register(gc.freeze)  # and the last collection, on the way out, takes longest
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # we refuse such an image, in our own words
     # Results are CJK text, which a legacy locale's encoding cannot hold.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,9 +1,10 @@
 """The work of `homoglyph score`: read, run engines, score, and write."""
 
 import json
+import signal
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -17,12 +18,11 @@ from homoglyph.formats.readings import TABLE_SUFFIXES
 from homoglyph.progress import progress
 from homoglyph.scoring.api import score
 from homoglyph.scoring.corrections import Flags, corrections_between
-from homoglyph.scoring.display import tables, visible
 from homoglyph.scoring.running import run_engine
 from homoglyph.scoring.sources import Paired, Source, item_name, pair_up, read_source
 from homoglyph.scoring.summary import Data, Entry, summarise
 
-_SHOWN = 8
+_LONG_TEXT = 50_000  # characters; two unrelated texts of this length take about a second to align
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,10 @@ def run_job(job: Job) -> Data:
         ran = [_run(engine, job, truth, images) for engine in job.engines]
         paired = pair_up(truth, [*earlier, *readings, *(source for source, _ in ran)], by_line=job.by_line)
         times = [None] * len(earlier + readings) + [seconds for _, seconds in ran]
-        entries = list(_entries(job, paired, times, untranscribed))
-        summary = summarise(truth.label, entries, _flags(job, truth))
+        longest = max(len(text) for source in (paired.truth, *paired.readings) for text in ("", *source.texts.values()))
+        with _dying_on_ctrl_c() if longest > _LONG_TEXT else nullcontext():
+            entries = list(_entries(job, paired, times, untranscribed))
+            summary = summarise(truth.label, entries, _flags(job, truth))
         if job.output:
             from homoglyph.scoring.report import render_report
 
@@ -70,6 +72,17 @@ def run_job(job: Job) -> Data:
             write_text(job.output / "report.html", report)
             write_text(job.output / "scores.json", as_json(summary))
     return summary
+
+
+@contextmanager
+def _dying_on_ctrl_c() -> Iterator[None]:
+    """RapidFuzz can hold the interpreter for minutes, so the system must end the process. Write nothing in here."""
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, signal.SIG_DFL if before is signal.default_int_handler else before)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _refuse_clashes(job: Job) -> None:
@@ -151,38 +164,3 @@ def _flags(job: Job, truth: Source) -> Flags | None:
 
 def as_json(summary: Data) -> str:
     return json.dumps(summary, ensure_ascii=False) + "\n"
-
-
-def print_summary(summary: Data) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 1000  # a file or a pipe gets each row on one line
-    for table in tables(summary):
-        console.print(table.title, style="bold")
-        columns = (
-            Column(name, justify="left" if k < table.labels else "right", overflow="fold")
-            for k, name in enumerate(table.header)
-        )
-        drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, show_header=any(table.header))
-        for row in table.rows:
-            drawn.add_row(*row)
-        if table.rows:
-            console.print(drawn)
-        console.print(table.note + "\n" if table.note else "", style="dim")
-    for reading in summary["readings"]:
-        pairs = [
-            f"{visible(row['truth'])}→{visible(row['read'])} {row['count']:,}" for row in reading["confusions"][:_SHOWN]
-        ]
-        if pairs:
-            console.print(reading["name"], style="bold")
-            console.print(" Confusions: " + ", ".join(pairs))
-        for habit in reading["habits"][:_SHOWN]:
-            console.print(" Habit: " + "".join(map(_printable, habit["text"])))
-
-
-def _printable(char: str) -> str:
-    return char if char == " " else visible(char)

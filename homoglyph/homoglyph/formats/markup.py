@@ -27,14 +27,27 @@ def parse_markup(text: str) -> Any:
         root = etree.fromstring(data.lstrip() if text.lstrip().startswith("<?xml") else data, parser)
     except etree.XMLSyntaxError as error:
         if not is_html or "<?xml" in text[:100] or "</html>" not in text[-200:].lower():
-            reason = str(error.msg).rpartition(", line ")[0].strip() or error.msg
+            reason = _reason(str(error.msg))
             raise Fault(f"line {error.lineno}, column {error.position[1]}: not well-formed XML: {reason}") from None
-        root = etree.fromstring(data, etree.HTMLParser(encoding="utf-8", no_network=True))
+        root = _parse_loosely(data)
     if root is None:
         raise Fault("line 1: it holds no markup")
     for entity in root.iter(etree.Entity):
         raise Fault(f"line {entity.getparent().sourceline}: the entity {entity.text} is not defined")
     return root
+
+
+def _parse_loosely(data: bytes) -> Any:
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True)
+    root = etree.fromstring(data, parser)
+    for error in parser.error_log.filter_from_fatals():  # the parser stops there, and keeps quiet about the rest
+        raise Fault(f"line {error.line}: {_reason(error.message)}")
+    return root
+
+
+def _reason(message: str) -> str:
+    """libxml2's message, without its place or its advice to programmers."""
+    return re.split(r",? (?:line \d+, column|use XML_PARSE|try XML_PARSE)", message)[0].strip()
 
 
 def local_name(element: Any) -> str:

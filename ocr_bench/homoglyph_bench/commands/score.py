@@ -45,13 +45,15 @@ def command(print_json: bool, **arguments: Any) -> None:
       homoglyph score lines/ --engine rapidocr --engine tesseract --lang ja
     """
     from homoglyph.scoring.display import mismatches
-    from homoglyph_bench.scoring import Job, as_json, print_summary, run_job
+    from homoglyph_bench.scoring import Job, as_json, run_job
 
     job = Job(**arguments)
     summary = run_job(job)
     if print_json:
         click.echo(as_json(summary), nl=False)
     else:
+        from homoglyph_bench.score_printing import print_summary
+
         print_summary(summary)
     for sentence in mismatches(summary):
         click.echo(sentence, err=True)
