@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import legible
@@ -111,10 +112,7 @@ def _frames(file: Path) -> list[PageImage]:
 
 def _frame_count(tiff: Image.Image) -> int:
     """Counting stops just past the limit, since Pillow's time grows with the square of the count."""
-    with suppress(EOFError):
-        tiff.seek(MAX_PAGES)
-        return MAX_PAGES + 1
-    return getattr(tiff, "n_frames", 1)
+    return sum(1 for _ in islice(ImageSequence.Iterator(tiff), MAX_PAGES + 1))
 
 
 def _natural_order(file: Path) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import traceback
 import warnings
 import zlib
 from collections.abc import Sequence
@@ -96,6 +97,7 @@ def write_workbook(table: pa.Table, stream: BinaryIO, path: Path) -> None:
         try:
             book.close()  # not in a `with` block, which would pack all the rows before heeding Ctrl-C
         except xlsxwriter.exceptions.FileCreateError as error:
+            traceback.clear_frames(error.args[0].__traceback__)  # closes that zip while `packed` is still open
             raise error.args[0] from None
     stream.write(packed.getbuffer())
 
