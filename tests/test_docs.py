@@ -1,4 +1,4 @@
-"""The README's and the linking page's examples, run as written."""
+"""The docs' examples. Every command line must parse, and those that are quick are run, on small files of their names."""
 
 import doctest
 import re
@@ -9,27 +9,108 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import click
 import pytest
+from PIL import Image
 
+import homoglyph
+from books.bookmaking import COLUMNS, by_line, print_page, rewritten, save_reading
+from homoglyph.formats.writers import write_pages
 from homoglyph_bench.cli import main
+from homoglyph_bench.recipe import load_recipe
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
+SLOW = {"bench", "train", "data", "doctor", "vectors", "--engine", "--export", "--model", "--decisions"}
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/linking.md"])
-def test_examples(page, run, tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
+def command_lines(page):
+    """The arguments of each call of homoglyph."""
+    script = "".join(blocks(page, "sh")).replace("\\\n", "")
+    calls = re.findall(r"^(?:uv run (?:--extra \S+ )*|\S*/bin/)?homoglyph (.*)", script, re.MULTILINE)
+    return [shlex.split(call, comments=True) for call in calls]
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    """A one-page book, and the other files that the examples name."""
+    folder = tmp_path_factory.mktemp("samples")
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    truth = print_page(folder / "scans", COLUMNS[:3])
+    misread = by_line(rewritten(truth, "遠", "達"))
+    for name, page in {
+        "truth": truth,
+        "corrected": truth,
+        "paddle": truth,
+        "tesseract": misread,
+        "raw": misread,
+    }.items():
+        write_pages([page], folder / name / "p1.txt", format="text", images={})
+    for name, suffix in (("hocr", "hocr"), ("alto", "xml")):
+        write_pages([misread], folder / name / f"p1.{suffix}", format=name, images={"p1": "p1.png"})
+    homoglyph.flag(folder / "scans", save_reading([misread], folder / "reading.csv")).save(folder / "review")
+    scan = Image.open(folder / "scans/p1.png")
+    scan.save(folder / "scan.png")
+    scan.save(folder / "book.pdf")
+    scan.crop(misread.lines[0].box).save(folder / "column.png")
+    (folder / "crops").mkdir()
+    for name in ("glyph.png", "crops/1.png"):
+        scan.crop(truth.lines[0].glyphs[0].box).save(folder / name)
+    (folder / "book.txt").write_text(truth.text, "utf-8")
+    (folder / "names.csv").write_text("name,ocr\n太和製鋼,大和製鋼\n", "utf-8")
+    return folder
+
+
+@pytest.fixture
+def among_samples(samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(samples, tmp_path / "work"))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if command_lines(page)])
+def test_command_lines_name_real_commands_and_options(page):
+    for name, *arguments in command_lines(page):
+        command = main.get_command(click.Context(main), name)
+        assert command, name
+        options = {option for parameter in command.params for option in (*parameter.opts, *parameter.secondary_opts)}
+        assert {argument for argument in arguments if argument.startswith("-")} <= options, name
+
+
+@pytest.mark.usefixtures("among_samples")
+@pytest.mark.parametrize("page", ["README.md", "docs/books.md", "docs/linking.md", "docs/model.md", "docs/scoring.md"])
+def test_quick_command_lines_run(page, run):
+    quick = [words for words in command_lines(page) if SLOW.isdisjoint(words)]
+    assert quick
+    for words in quick:
+        run(*(path for word in words for path in (Path().glob(word) if "*" in word else [word])))
+
+
+@pytest.mark.usefixtures("among_samples")
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/books.md", "docs/engines.md", "docs/linking.md", "docs/scoring.md"]
+)
+def test_python_examples_run(page):
+    assert blocks(page, "python")
     for block in blocks(page, "python"):
-        exec(block, {})
-    for line in "".join(blocks(page, "sh")).splitlines():
-        if "examples/" in line:
-            run(*shlex.split(line.removeprefix("uv run "), comments=True)[1:])
-    assert '"・山.川商店","札幌市北区","004"' in (tmp_path / "linked.csv").read_text("utf-8")
+        exec(block, {"homoglyph": homoglyph})
+
+
+def test_the_benchmark_recipe_is_valid(tmp_path):
+    (tmp_path / "recipe.toml").write_text(blocks("docs/benchmarks.md", "toml")[0], "utf-8")
+    assert load_recipe(str(tmp_path / "recipe.toml")).scripts["ja"].names.files == (tmp_path / "firms.xlsx",)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", (ROOT / page).read_text("utf-8")):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,14 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_padded_ids(tmp_path):
     assert read_table(tmp_path / "a.xlsx", columns=["name"]).to_pydict() == CLEAN
 
 
+def test_cells_that_have_only_a_format_add_nothing(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A2"] = "name", "山川商店"
+    book.active["XFD5000"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx").to_pydict() == {"name": ["山川商店"]}
+
+
 def test_json_lines_keep_their_text(read):
     text = '{"name": "2024-01-02", "id": 1}\n\n{"name": "007", "id": "x", "big": 100000000000000000000}\n'
     assert read(text, "a.jsonl") == {"name": ["2024-01-02", "007"], "id": ["1", "x"], "big": [None, str(10**20)]}

@@ -21,6 +21,14 @@ def test_utf8_is_never_doubted(text):
     assert decode(text.encode(), "file") == text
 
 
+@pytest.mark.parametrize("names", ["南薫町\n東由利宿\n畦別当町\n遠田", "岱明町高道\n庄林\n美留和\n嵐山山田町"])
+def test_a_short_list_in_euc_jp_is_never_taken_for_chinese(names):
+    try:
+        assert decode(names.encode("euc_jp"), "file") == names
+    except HomoglyphError as error:
+        assert "euc_jp" in str(error)
+
+
 def test_big5_is_read_as_windows_writes_it():
     text = "台灣‧大同股份有限公司～臺北市中山區"
     assert decode(text.encode("cp950"), "file") == text
@@ -43,5 +51,5 @@ def test_only_line_ends_end_a_line():
 
 
 def test_bad_json_names_its_place():
-    with pytest.raises(HomoglyphError, match="file, line 6, column 3"):
+    with pytest.raises(HomoglyphError, match=r"file, line 6, column 3: .* near '\[1,"):
         parse_json("[1,\n2 3]", "file", first_line=5)
