@@ -1,4 +1,4 @@
-"""The docs' examples. Every command line must parse, and those that are quick are run, on small files of their names."""
+"""The docs' examples. All command lines are checked, and the quick ones run, on small files made here."""
 
 import doctest
 import re
@@ -42,14 +42,10 @@ def samples(tmp_path_factory):
     shutil.copytree(ROOT / "examples", folder / "examples")
     truth = print_page(folder / "scans", COLUMNS[:3])
     misread = by_line(rewritten(truth, "遠", "達"))
-    for name, page in {
-        "truth": truth,
-        "corrected": truth,
-        "paddle": truth,
-        "tesseract": misread,
-        "raw": misread,
-    }.items():
-        write_pages([page], folder / name / "p1.txt", format="text", images={})
+    for name in ("truth", "corrected", "raw", "paddle", "tesseract", "engine-a", "engine-b"):
+        write_pages(
+            [truth if name in ("truth", "corrected") else misread], folder / name / "p1.txt", format="text", images={}
+        )
     for name, suffix in (("hocr", "hocr"), ("alto", "xml")):
         write_pages([misread], folder / name / f"p1.{suffix}", format=name, images={"p1": "p1.png"})
     homoglyph.flag(folder / "scans", save_reading([misread], folder / "reading.csv")).save(folder / "review")
@@ -86,6 +82,8 @@ def test_quick_command_lines_run(page, run):
     assert quick
     for words in quick:
         run(*(path for word in words for path in (Path().glob(word) if "*" in word else [word])))
+    if "linked.csv" in (word for words in quick for word in words):
+        assert '"・山.川商店","札幌市北区","004"' in Path("linked.csv").read_text("utf-8")
 
 
 @pytest.mark.usefixtures("among_samples")
