@@ -2,6 +2,7 @@
 
 import os
 import platform
+import shutil
 from collections.abc import Iterator
 from importlib.metadata import version
 
@@ -16,11 +17,13 @@ from homoglyph_synth.downloads import DOWNLOADS, cached_files
 Findings = Iterator[tuple[str, str]]
 _SAMPLES = {"zhs": "汉语银行", "zht": "臺灣銀行", "ja": "駅の銀行", "ko": "한국은행"}
 _EXTRAS = {
-    "train": ("torch", "timm"),
+    "train": ("torch", "torchvision", "timm", "onnx", "onnxscript"),
     "strokes": ("fuzzychinese",),
     "datasets": ("datasets",),
     "dask": ("distributed",),
+    "ocrmypdf": ("ocrmypdf",),
 }
+_NO_TESSERACT = "installed, but it needs the tesseract program (Debian: apt install tesseract-ocr)"
 
 
 def check_all() -> Iterator[tuple[str, Findings]]:
@@ -94,7 +97,8 @@ def _extras() -> Findings:
     for extra, modules in _EXTRAS.items():
         try:
             require_extra(extra, *modules)
-            yield extra, "installed"
+            lacking = extra == "ocrmypdf" and not shutil.which("tesseract")
+            yield extra, _NO_TESSERACT if lacking else "installed"
         except HomoglyphError as error:
             yield extra, str(error)
 

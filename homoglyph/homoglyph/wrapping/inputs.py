@@ -12,15 +12,18 @@ from PIL import Image, ImageOps
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
 
+# By the number of channels: grey, grey with alpha, BGR and BGRA.
+_RGB_ORDER = {1: [0, 0, 0], 2: [0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}
+
 
 def given_images(given: Any) -> Iterator[Image.Image]:
-    """Each page's image. An array is grey, BGR or BGRA, as engines take it."""
+    """Each page's image."""
     if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim == 4):
         for each in given:
             yield from given_images(each)
     elif isinstance(given, np.ndarray):
-        channels = {1: 0, 3: [2, 1, 0], 4: [2, 1, 0, 3]}
-        yield on_paper(Image.fromarray(given if given.ndim == 2 else given[:, :, channels[given.shape[2]]]))
+        pixels = np.atleast_3d(given)
+        yield on_paper(Image.fromarray(pixels[:, :, _RGB_ORDER[pixels.shape[2]]]))
     elif isinstance(given, Image.Image):
         yield on_paper(given)
     elif isinstance(given, bytes):

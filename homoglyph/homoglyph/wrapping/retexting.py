@@ -60,12 +60,13 @@ def _boxed_words(words: Any, old: str, new: str) -> Any:
 def _respelled(words: Sequence[str], old: str, new: str) -> list[str]:
     """The words of the line `old`, once it reads `new`. An added character joins the word before it."""
     parts, added = list(old), [""] * (len(old) + 1)
-    for kind, source, target in Levenshtein.editops(old, new).as_list():
-        if kind == "insert":
-            added[source] += new[target]
+    for edit in Levenshtein.editops(old, new):
+        if edit.tag == "insert":
+            added[edit.src_pos] += new[edit.dest_pos]
         else:
-            parts[source] = new[target] if kind == "replace" else ""
-    respelled, end = [], 0
+            parts[edit.src_pos] = new[edit.dest_pos] if edit.tag == "replace" else ""
+    respelled: list[str] = []
+    end = 0
     for word in words:
         start = max(old.find(word, end), end)
         before, end = end, min(start + len(word), len(old))

@@ -15,7 +15,7 @@ from homoglyph.formats.images import to_grey
 from homoglyph.pages import Box, Glyph, Page
 from homoglyph_plugins.engines._shared import assemble_page, describe, require_lang
 
-_MODELS = {"zhs": "chi_sim", "zht": "chi_tra", "ja": "jpn", "ko": "kor"}
+MODELS = {"zhs": "chi_sim", "zht": "chi_tra", "ja": "jpn", "ko": "kor"}
 _SYSTEM_FOLDERS = (
     "/usr/share/tesseract-ocr/5/tessdata",
     "/usr/share/tesseract-ocr/4.00/tessdata",
@@ -31,7 +31,7 @@ _FALSE_SPACE = regex.compile(r"(?<=[^\p{ASCII}\p{Hangul}]) +| +(?=[^\p{ASCII}\p{
 class TesseractEngine:
     def __init__(self, settings: Settings) -> None:
         require_extra("tesseract", "tesserocr")
-        self._model = _MODELS[require_lang("tesseract", settings.lang)]
+        self._model = MODELS[require_lang("tesseract", settings.lang)]
         self._folder = settings.weights or _system_folder(self._model)
         self._readers: dict[bool, Any] = {}
         self._reader(vertical=False)

@@ -1,0 +1,1 @@
+"""Plugins that put this toolkit inside other programs."""
