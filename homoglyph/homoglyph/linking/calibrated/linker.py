@@ -30,7 +30,7 @@ _SURE = 0.95
 _POPULAR, _CLEAR_LEAD = 5, 3.0
 _FITTED_ROWS = 12_000
 _DIFFERENT_CELL = 0.03  # the chance that one of several columns truly differs, as an address does after a move
-_WEIGHED_AT_ONCE = 100_000
+_WEIGHED_AT_ONCE = 4_000  # rows, each of which takes a few kilobytes meanwhile
 
 
 @dataclass(frozen=True, eq=False)
