@@ -9,6 +9,7 @@ from scipy.ndimage import binary_opening
 from homoglyph.books.lattice import regrets
 from homoglyph.books.pieces import atoms, segments
 from homoglyph.books.rules import long_runs
+from homoglyph.books.sheets import restore_faded
 from homoglyph.books.skew import sharpness
 
 
@@ -87,3 +88,15 @@ def test_long_runs_are_an_opening():
     for _ in range(100):
         ink, length = (random.random((random.integers(1, 30), 4)) < 0.85).astype(np.uint8), int(random.integers(1, 12))
         assert (long_runs(ink, length) == binary_opening(ink, np.ones((length, 1)))).all()
+
+
+def test_boxes_that_fade_in_red_are_taken_from_grey():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        grey, red = (random.integers(most, size=(12, 15), dtype=np.uint8) for most in (256, random.integers(100, 256)))
+        boxes, expected = random.integers(13, size=(6, 4)), red.copy()
+        for x0, y0, x1, y1 in boxes:
+            if x0 < x1 and y0 < y1 and expected[y0:y1, x0:x1].std() < 0.6 * grey[y0:y1, x0:x1].std():
+                expected[y0:y1, x0:x1] = grey[y0:y1, x0:x1]
+        restore_faded(red, grey, boxes)
+        assert (red == expected).all()

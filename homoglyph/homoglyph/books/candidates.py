@@ -5,14 +5,24 @@ from numpy.typing import NDArray
 
 from homoglyph.books.metric import Classes, Floats, Indices, Metric
 from homoglyph.glyphs.neighbours import nearest
+from homoglyph.glyphs.space import GlyphSpace
 
 _BLOCK = 30_000  # points copied at a time
+_PROTOTYPES = 4096  # at a time; the whole table's floats would not stay in the cache
 _SHARPNESS = 0.2  # the likelihood treats 128 correlated dimensions as independent, so it is tempered against a prior
 
 
-def font_candidates(points: Floats, metric: Metric, prototypes: Floats, prior: Floats, top: int) -> Indices:
-    """For each point in adapted coordinates, the rows of the `top` likeliest `prototypes`, given their log `prior`."""
-    return _likeliest(points, metric.of_fonts(prototypes), 1 + metric.spread, prior, top)
+def font_candidates(
+    vectors: Floats, metric: Metric, space: GlyphSpace, codes: NDArray[np.int32], prior: Floats, top: int
+) -> NDArray[np.int32]:
+    """For each glyph's vector, the `top` likeliest of `codes`. `prior` is a log chance for every code point."""
+    points, scores, found = metric.of_glyphs(vectors), [], []
+    for part in np.split(codes, range(_PROTOTYPES, len(codes), _PROTOTYPES)):
+        own, rows = _likeliest(points, metric.of_fonts(space.vectors(part)), 1 + metric.spread, prior[part], top)
+        scores.append(own)
+        found.append(part[rows])
+    best = np.argsort(-np.hstack(scores), axis=1, kind="stable")[:, :top]
+    return _padded(np.take_along_axis(np.hstack(found), best, axis=1), top)
 
 
 def book_candidates(points: Floats, metric: Metric, classes: Classes, top: int) -> Indices:
@@ -21,13 +31,14 @@ def book_candidates(points: Floats, metric: Metric, classes: Classes, top: int) 
     weight = classes.weight[used]
     centres = classes.expected[used] + classes.departure[used] * metric.spread / (1 + weight[:, None] * metric.spread)
     variance = 1 + metric.spread / (1 + 2 * metric.spread)  # that of a character seen twice stands for all
-    return used[_likeliest(points, centres, variance, 0.5 * np.log(weight + 0.1), top)].astype(np.int32)
+    _, rows = _likeliest(points, centres, variance, 0.5 * np.log(weight + 0.1), top)
+    return _padded(used[rows], top)
 
 
 def _likeliest(
     points: Floats, centres: NDArray[np.floating], variance: NDArray[np.floating], prior: NDArray[np.floating], top: int
-) -> Indices:
-    """A Gaussian's log density is an inner product, once one more axis carries its constant terms."""
+) -> tuple[Floats, NDArray[np.int64]]:
+    """Scores and rows. A Gaussian's log density is an inner product, once one more axis carries its constant terms."""
     table = np.empty((len(centres), centres.shape[1] + 1), np.float32)
     np.divide(centres, variance, out=table[:, :-1])
     table[:, -1] = prior / _SHARPNESS - 0.5 * np.einsum("ij,ij->i", table[:, :-1], centres)
@@ -35,8 +46,12 @@ def _likeliest(
         np.pad(block, ((0, 0), (0, 1)), constant_values=1)
         for block in np.split(points, range(_BLOCK, len(points), _BLOCK))
     )
-    rows = np.concatenate([nearest(block, table, top)[1] for block in blocks])
-    return np.pad(rows, ((0, 0), (0, top - rows.shape[1])), "edge").astype(np.int32)
+    scores, rows = zip(*(nearest(block, table, top) for block in blocks), strict=True)
+    return np.concatenate(scores), np.concatenate(rows)
+
+
+def _padded(ranked: NDArray[np.integer], top: int) -> Indices:
+    return np.pad(ranked, ((0, 0), (0, top - ranked.shape[1])), "edge").astype(np.int32)
 
 
 def distinct(proposed: Indices, most: int) -> tuple[Indices, NDArray[np.bool_]]:

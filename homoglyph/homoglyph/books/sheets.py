@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from homoglyph.books.frames import Boxes, Frame, Pixels, Pose, hull, within
 from homoglyph.books.rules import rules_in
 from homoglyph.books.skew import rotation, skew_of
+from homoglyph.kernels import kernel
 from homoglyph.pages import Box
 
 GLYPH_PIXELS = 44  # larger glyphs are scaled down to this, which is still more than the encoder sees
 _SHOWN_PIXELS = 36
+_FADED = 0.6  # of the contrast in grey; text with less in the red channel is red itself
 _LEAST_CONTRAST = 16  # grey levels between ink and paper
 
 
@@ -77,11 +79,31 @@ def _without_seals(picture: Pixels, boxes: Boxes) -> Pixels:
     if picture.ndim == 2:
         return picture
     red, grey = cv2.extractChannel(picture, 0), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    for box in boxes.tolist():
-        in_red, in_grey = within(red, box), within(grey, box)
-        if in_red.size and cv2.meanStdDev(in_red)[1].item() < 0.6 * cv2.meanStdDev(in_grey)[1].item():
-            in_red[:] = in_grey
+    restore_faded(red, grey, np.clip(boxes, 0, grey.shape[::-1] * 2))
     return red
+
+
+@kernel
+def restore_faded(red: Pixels, grey: Pixels, boxes: Boxes) -> None:
+    """Copy from `grey` each box in which `red` varies much less. The boxes must lie inside the page."""
+    for n in range(len(boxes)):
+        x0, y0, x1, y1 = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
+        if x0 < x1 and y0 < y1 and _variance(red[y0:y1], x0, x1) < _FADED * _FADED * _variance(grey[y0:y1], x0, x1):
+            for y in range(y0, y1):
+                for x in range(x0, x1):
+                    red[y, x] = grey[y, x]
+
+
+@kernel
+def _variance(rows: Pixels, start: int, end: int) -> float:
+    total = squares = 0
+    for y in range(len(rows)):
+        row = rows[y, start:end]
+        for x in range(len(row)):
+            total += int(row[x])
+            squares += int(row[x]) * int(row[x])
+    count = len(rows) * (end - start)
+    return squares / count - (total / count) * (total / count)
 
 
 def _evened(grey: Pixels, size: float, text: Box) -> Pixels:

@@ -28,7 +28,7 @@ def skew_of(ink: Pixels, size: float, text: Box) -> float:
     chosen = random.integers(len(rows), size=_POINTS)
     # Jitter hides the pixel grid, which would otherwise look sharpest at no angle.
     points = (np.column_stack([columns[chosen], rows[chosen]]) + random.random((_POINTS, 2))) * (step * 6 / size)
-    coarse = np.arange(-_MOST_SKEW, _MOST_SKEW + 1, 1.5)
+    coarse = np.arange(-_MOST_SKEW, _MOST_SKEW + 1, 1.5, dtype=np.float64)
     fine = np.append(coarse[sharpness(points, coarse).argmax()] + np.arange(-4, 5) / 4, 0.0)
     *slanted, straight = sharpness(points, fine).tolist()
     angle = float(fine[np.argmax(slanted)])
@@ -44,13 +44,16 @@ def sharpness(points: NDArray[np.float64], degrees: NDArray[np.float64]) -> NDAr
         least, most = np.inf, -np.inf
         for i in range(len(points)):
             x, y = cos * points[i, 0] + sin * points[i, 1], cos * points[i, 1] - sin * points[i, 0]
-            turned[0, i], turned[1, i], least, most = x, y, min(least, min(x, y)), max(most, max(x, y))
+            turned[0, i], turned[1, i] = x, y
+            if x < least or y < least or x > most or y > most:  # seldom so, which spares a chain of dependent steps
+                least, most = min(least, min(x, y)), max(most, max(x, y))
         for axis in range(2):
-            counts, last, total = np.zeros(int(most - least) + 1, np.int64), 0, 0
+            last, total = int(most - least), 0
+            counts = np.zeros(last + 1, np.int64)
             for i in range(len(points)):
-                place = int(turned[axis, i] - least)
-                counts[place] += 1
-                last = max(last, place)
+                counts[int(turned[axis, i] - least)] += 1
+            while not counts[last]:
+                last -= 1
             for place in range(2, last + 1):
                 rise = counts[place] - counts[place - 2]
                 total += rise * rise

@@ -130,15 +130,11 @@ def _from_fonts(
     centres = sums_by(read, weights, vectors, len(prototypes)) / np.bincount(read, weights)[:, None].astype(np.float32)
     is_rare = tiers(answers) > 2
     alone = trust < 0.8
-
-    def search(points: Floats, codes: NDArray[np.int32], top: int) -> NDArray[np.int32]:
-        return codes[font_candidates(metric.of_glyphs(points), metric, space.vectors(codes), prior[codes], top)]
-
     points = np.vstack([centres, vectors[alone]])
-    found = search(points, answers[~is_rare], 4)[:, [0, 1, 2, 3, 3]]
+    found = font_candidates(points, metric, space, answers[~is_rare], prior, 4)[:, [0, 1, 2, 3, 3]]
     # Rare characters are three quarters of the table, so they are searched only for what fits no other well.
     fit = np.einsum("ij,ij->i", unit(points), space.vectors(found[:, 0]))
     wanted = (fit < np.quantile(fit, 0.25)) | np.append(np.zeros(len(centres), bool), trust[alone] == 0)
     if wanted.any() and is_rare.any():
-        found[wanted, 4:] = search(points[wanted], answers[is_rare], 1)
+        found[wanted, 4:] = font_candidates(points[wanted], metric, space, answers[is_rare], prior, 1)
     return found[np.where(alone, len(centres) + np.cumsum(alone) - 1, read)]
