@@ -7,12 +7,16 @@ instructions. Offsets count elements of a contiguous array, and nothing checks t
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, register_model
 
 LANES = 64
+# The byte lane that each wider lane takes. Even bytes, then odd ones, need only a mask and a shift, on a
+# little-endian processor, which all of numba's are.
+WIDENED = np.r_[0:LANES:2, 1:LANES:2]
 
 
 class _Lanes(types.Type):
@@ -38,7 +42,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(_llvm(types.int32), order))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order))
 
 
 @intrinsic
@@ -69,20 +73,45 @@ def _prefetch(_typing: Any, array: Any, _offset: Any) -> Any:
 
 
 @intrinsic
-def _add(_typing: Any, wide: Any, other: Any) -> Any:
+def _add_bytes(_typing: Any, wide: Any, narrow: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        if isinstance(other, _Lanes):
-            return builder.add(args[0], builder.zext(args[1], args[0].type))
-        first = builder.insert_element(ir.Constant(args[0].type, ir.Undefined), args[1], ir.IntType(32)(0))
-        return builder.add(args[0], _shuffle(builder, first, first, [0] * LANES))
+        pairs = builder.bitcast(args[1], ir.VectorType(ir.IntType(16), LANES // 2))
+        even = builder.and_(pairs, ir.Constant(pairs.type, [255] * (LANES // 2)))
+        odd = builder.lshr(pairs, ir.Constant(pairs.type, [8] * (LANES // 2)))
+        widened = _shuffle(builder, even, odd, list(range(LANES)))
+        return builder.add(args[0], widened if widened.type == args[0].type else builder.zext(widened, args[0].type))
 
-    return wide(wide, other if isinstance(other, _Lanes) else wide.dtype), emit
+    return wide(wide, narrow), emit
 
 
-def _binary(operation: Callable[[Any, Any, Any], Any], result: Any = None) -> Any:
+def _bits_at_least(builder: Any, values: Any, least: Any) -> Any:
+    first = builder.insert_element(ir.Constant(values.type, ir.Undefined), least, ir.IntType(32)(0))
+    reached = builder.icmp_signed(">=", values, _shuffle(builder, first, first, [0] * values.type.count))
+    return builder.bitcast(reached, ir.IntType(values.type.count))
+
+
+@intrinsic
+def _at_least(_typing: Any, values: Any, _least: Any) -> Any:
+    return types.int64(values, values.dtype), lambda _context, builder, _signature, args: _bits_at_least(builder, *args)
+
+
+@intrinsic
+def _any_at_least(_typing: Any, values: Any, _least: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        most = args[0]
+        for half in (LANES // 2, LANES // 4):
+            low, high = (_shuffle(builder, most, most, list(range(start, start + half))) for start in (0, half))
+            most = builder.select(builder.icmp_signed(">", low, high), low, high)
+        bits = _bits_at_least(builder, most, args[1])
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(values, values.dtype), emit
+
+
+def _binary(operation: Callable[[Any, Any, Any], Any]) -> Any:
     @intrinsic
     def typed(_typing: Any, first: Any, _second: Any) -> Any:
-        return (result or first)(first, first), lambda _context, builder, _signature, args: operation(builder, *args)
+        return first(first, first), lambda _context, builder, _signature, args: operation(builder, *args)
 
     return typed
 
@@ -95,10 +124,10 @@ def _interleaved(start: int) -> Any:
 load: Any = _load  # (array, offset)
 store: Any = _store  # (array, offset, lanes)
 prefetch: Any = _prefetch  # (array, offset)
-add: Any = _add  # (lanes, narrower unsigned lanes or one number for all)
+add_bytes: Any = _add_bytes  # (wide lanes, unsigned bytes), paired as WIDENED says
 subtract = _binary(lambda builder, a, b: builder.sub(a, b))
 unsigned_max = _binary(lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b))
-# One bit a lane, set where the first is at least the second, signed.
-at_least = _binary(lambda builder, a, b: builder.bitcast(builder.icmp_signed(">=", a, b), ir.IntType(64)), types.int64)
+at_least: Any = _at_least  # (signed lanes, number): one bit a lane
+any_at_least: Any = _any_at_least  # the same for any lane at all, which is cheaper
 interleave_low, interleave_high = _interleaved(0), _interleaved(LANES // 2)
 lowest_bit: Any = trailing_zeros

@@ -6,6 +6,8 @@ keeps only those differences (Suzuki and Kasahara, 2018). They fit in a byte how
 """
 
 from collections.abc import Callable
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,10 +17,9 @@ from homoglyph.kernels import kernel, threaded
 from homoglyph.matching import lanes
 from homoglyph.matching.lanes import LANES
 from homoglyph.matching.strings import Strings
-from homoglyph.matching.trie import Trie, build_trie
+from homoglyph.matching.trie import AHEAD, Trie, build_trie
 
 _STRIP = 64  # letters of a query aligned in one walk, which bounds the memory that a long query takes
-_AHEAD = 12  # nodes between asking for a letter's gains and using them
 
 
 def empty_gains(query_letters: int, key_letters: int) -> NDArray[np.uint8]:
@@ -26,11 +27,11 @@ def empty_gains(query_letters: int, key_letters: int) -> NDArray[np.uint8]:
     return np.zeros((query_letters + 1, (key_letters // LANES + 1) * LANES), np.uint8)
 
 
-def _aligned(count: int, dtype: type = np.uint8) -> NDArray[Any]:
-    """Uninitialised memory that starts on a cache line, so that no vector straddles two."""
-    size = count * np.dtype(dtype).itemsize
-    raw = np.empty(size + LANES, np.uint8)
-    return raw[-raw.ctypes.data % LANES :][:size].view(dtype)
+def _aligned(sizes: tuple[int, ...]) -> list[NDArray[Any]]:
+    """Uninitialised bytes, so many vectors each, that start on a cache line, so that no vector straddles two."""
+    raw = np.empty((sum(sizes) + 1) * LANES, np.uint8)
+    starts = accumulate((size * LANES for size in sizes), initial=-raw.ctypes.data % LANES)
+    return [raw[start:end] for start, end in pairwise(starts)]
 
 
 @kernel
@@ -73,66 +74,89 @@ def _offer(score: int, key: int, duplicates: NDArray[np.int32], scores: NDArray[
 @kernel
 def _walk(
     trie: tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]],
-    biases: NDArray[Any],
+    needs: NDArray[Any],
     profile: NDArray[np.uint8],
-    rows: int,
-    state: tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[Any], NDArray[Any]],
+    height: int,
+    state: tuple[NDArray[np.uint8], NDArray[Any]],
+    carried: NDArray[np.uint8] | None,
     ranking: tuple[NDArray[np.int32], NDArray[np.int32]],
     margin: int,
 ) -> None:
-    """Align a strip of `rows` letters with every key. `carried`, if not empty, joins one strip to the next."""
+    """Align a strip of letters, `height` bytes of `profile` for each key letter, with every key.
+
+    `carried` joins one strip to the next. `leads[depth, lane]` is the gain so far less the lane's bar, the score that a
+    key must reach to be ranked. So one comparison with what the key `needs`, minus its bias, clears most nodes.
+    """
     letters, depths, ends, duplicates = trie
-    columns, carried, totals, bars = state
+    columns, leads = state
     scores, keys = ranking
-    height, zero = rows * LANES, lanes.load(columns, 0)
-    for node in range(len(letters)):
-        gains, depth = letters[node] * height, depths[node]
-        coming, before = letters[min(node + _AHEAD, len(letters) - 1)] * height, (depth - 1) * height
-        across = lanes.load(carried, node * LANES) if len(carried) else zero
-        for row in range(0, height, LANES):
+    zero = lanes.load(columns, 0)
+    for node in range(len(ends)):
+        gains, coming, depth = letters[node] * height, letters[node + AHEAD] * height, depths[node]
+        before, across = (depth - 1) * height, zero
+        if carried is not None:
+            across = lanes.load(carried, node * LANES)
+        row = 0
+        while True:  # LLVM would unroll a counted loop, and setting that up costs more than a few rows do
             lanes.prefetch(profile, coming + row)
             down = lanes.load(columns, before + row)
             best = lanes.unsigned_max(lanes.unsigned_max(lanes.load(profile, gains + row), down), across)
             lanes.store(columns, before + height + row, lanes.subtract(best, across))
-            across = lanes.subtract(best, down)
-        if len(carried):
+            across, row = lanes.subtract(best, down), row + LANES
+            if row == height:
+                break
+        if carried is not None:
             lanes.store(carried, node * LANES, across)
-        total = lanes.add(lanes.load(totals, (depth - 1) * LANES), across)
-        lanes.store(totals, depth * LANES, total)
-        reached = lanes.at_least(lanes.add(total, biases[node]), lanes.load(bars, 0))
-        while reached:
-            lane = lanes.lowest_bit(reached)
-            reached &= reached - 1
-            _offer(totals[depth * LANES + lane] + biases[node], ends[node], duplicates, scores[lane], keys[lane])
-            bars[lane] = max(bars[lane], scores[lane, -1], scores[lane, 0] - margin)
+        lead = lanes.add_bytes(lanes.load(leads, (depth - 1) * LANES), across)
+        lanes.store(leads, depth * LANES, lead)
+        if lanes.any_at_least(lead, needs[node]):
+            reached = lanes.at_least(lead, needs[node])
+            while reached:
+                lane = lanes.lowest_bit(reached)
+                reached &= reached - 1
+                bar = -leads[0, lane]
+                _offer(leads[depth, lane] + bar - needs[node], ends[node], duplicates, scores[lane], keys[lane])
+                rise = max(scores[lane, -1] - bar, scores[lane, 0] - margin - bar, 0)
+                for above in range(depth + 1):
+                    leads[above, lane] -= rise
 
 
-def _by_lane(batch: Strings, backwards: bool) -> NDArray[np.int32]:
-    """Letters by row and lane. Short queries and unused lanes are filled with the blank, which gains nothing."""
-    lengths = batch.lengths
-    grid = np.full((LANES, max(lengths.max(), 1)), len(batch.alphabet), np.int32)
-    grid[: len(batch)][np.arange(grid.shape[1]) < lengths[:, None]] = batch.letters
-    return np.ascontiguousarray(grid.T[::-1] if backwards else grid.T)
+@kernel
+def _spread(
+    letters: NDArray[np.int32], starts: NDArray[np.int64], batch: NDArray[np.intp], backwards: bool, grid: NDArray[Any]
+) -> None:
+    """Write the queries of `batch` down the byte lanes of `grid`."""
+    for lane in range(len(batch)):
+        first, end = starts[batch[lane]], starts[batch[lane] + 1]
+        for row in range(end - first):
+            grid[row, lanes.WIDENED[lane]] = letters[end - 1 - row if backwards else first + row]
 
 
 def _rank_batch(
-    batch: Strings, trie: Trie, deepest: int, gains: NDArray[np.uint8], biases: NDArray[Any], top: int, margin: int
+    grid: NDArray[np.int32],
+    count: int,
+    trie: Trie,
+    deepest: int,
+    gains: NDArray[np.uint8],
+    needs: NDArray[Any],
+    top: int,
+    margin: int,
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    grid, limits = _by_lane(batch, trie.backwards), np.iinfo(biases.dtype)
-    rows = min(len(grid), _STRIP)
-    profile, columns = _aligned(gains.shape[1] * rows * LANES), _aligned((deepest + 1) * rows * LANES)
-    totals, bars = _aligned((deepest + 1) * LANES, biases.dtype.type), _aligned(LANES, biases.dtype.type)
-    carried = np.zeros(len(trie.letters) * LANES if len(grid) > _STRIP else 0, np.uint8)
-    ranking = np.full((LANES, top), limits.min // 2, np.int32), np.full((LANES, top), -1, np.int32)
+    rows, limit = min(len(grid), _STRIP), 1 << (8 * needs.itemsize - 1)
+    sizes = 2 * LANES, (deepest + 1) * needs.itemsize, (deepest + 1) * rows, gains.shape[1] * rows
+    scratch, leads, columns, profile = _aligned(sizes)
+    leads = leads.view(needs.dtype).reshape(-1, LANES)
+    carried = np.zeros(len(trie.letters) * LANES, np.uint8) if len(grid) > _STRIP else None
+    ranking = np.full((LANES, top), -limit // 2, np.int32), np.full((LANES, top), -1, np.int32)
     for first in range(0, len(grid), _STRIP):
         strip = grid[first : first + _STRIP]
-        columns[: rows * LANES], totals[:LANES], bars[:] = 0, 0, limits.max
+        columns[: rows * LANES], leads[0] = 0, 1 - limit
         if first + _STRIP >= len(grid):  # only the last strip's totals are scores
-            bars[: len(batch)] = limits.min // 2
-        _profile(gains, strip, _aligned(2 * LANES * LANES), profile)
+            leads[0, :count] = limit // 2
+        _profile(gains, strip, scratch, profile)
         nodes = (trie.letters, trie.depths, trie.ends, trie.duplicates)
-        _walk(nodes, biases, profile, len(strip), (columns, carried, totals, bars), ranking, margin)
-    return ranking[0][: len(batch)], ranking[1][: len(batch)]
+        _walk(nodes, needs, profile, strip.size, (columns, leads), carried, ranking, margin)
+    return ranking[0][:count], ranking[1][:count]
 
 
 def best_keys(
@@ -154,18 +178,18 @@ def best_keys(
     scores, found = np.zeros((len(queries), top), np.int32), np.full((len(queries), top), -1, np.int32)
     if not len(keys):
         return scores, found
-    trie, lengths = build_trie(keys), queries.lengths
+    trie, lengths = build_trie(keys, workers), queries.lengths
     deepest, lowest = int(trie.depths.max()), int(bias.min())
     # Scores keep to half of their type's range; the other half marks nodes where no key ends.
-    biases = {
-        kind: np.where(trie.ends >= 0, bias[trie.ends], np.iinfo(kind).min).astype(kind)
-        for kind in (np.int16, np.int32)
-    }
+    needs = cache(lambda kind: np.append(-bias, np.iinfo(kind).max).astype(kind).take(trie.ends))
 
     def rank(rows: NDArray[np.intp]) -> int:
-        narrow = max(255 * min(int(lengths[rows[-1]]), deepest), -lowest) < 1 << 14
-        chosen = biases[np.int16 if narrow else np.int32]
-        scores[rows], found[rows] = _rank_batch(queries.take(rows), trie, deepest, gains, chosen, top, margin)
+        narrow = max(255 * min(int(lengths[rows[-1]]), deepest), -lowest) < (1 << 14) - 1
+        chosen = needs(np.int16 if narrow else np.int32)
+        # Short queries and unused lanes keep the blank, which gains nothing.
+        grid = np.full((max(lengths[rows[-1]], 1), LANES), len(queries.alphabet), np.int32)
+        _spread(queries.letters, queries.starts, rows, trie.backwards, grid)
+        scores[rows], found[rows] = _rank_batch(grid, len(rows), trie, deepest, gains, chosen, top, margin)
         return len(rows)
 
     order = np.argsort(lengths, kind="stable")

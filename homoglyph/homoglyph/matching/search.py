@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +62,10 @@ def nearest_keys(
     return Matches(found.astype(np.int64), np.where(found >= 0, distances, np.inf))
 
 
+def _first_equal_keys(queries: set[str], keys: list[str]) -> dict[str, int]:
+    return {keys[row]: row for row in reversed(list(compress(count(), map(queries.__contains__, keys))))}
+
+
 def search(
     queries: Iterable[str],
     keys: Iterable[str],
@@ -76,8 +81,18 @@ def search(
     """
     if top < 1:
         raise HomoglyphError(f"top must be 1 or more, not {top}.")
-    texts, coded = as_texts(queries, "queries"), encode_checked(keys, "keys")
+    texts, keys = as_texts(queries, "queries"), keys if isinstance(keys, list) else as_texts(keys, "keys")
+    coded = encode_checked(keys, "keys")
     if max(max(map(len, texts), default=0), coded.lengths.max(initial=0)) > MAX_LENGTH:
         raise HomoglyphError(f"A string has more than {MAX_LENGTH:,} characters.")
-    with progress("Searching", len(texts), "name") as bar:
-        return nearest_keys(texts, coded, load_space(model), Weights(), top=top, workers=workers, advance=bar.update)
+    # Any two characters differ by something, so a query that is itself a key needs no search for its best.
+    equal = _first_equal_keys(set(texts), keys) if top == 1 else {}
+    others = [text for text in dict.fromkeys(texts) if text not in equal]
+    with progress("Searching", len(others), "name") as bar:
+        found = nearest_keys(others, coded, load_space(model), Weights(), top=top, workers=workers, advance=bar.update)
+    rows = dict(zip([*others, *equal], count()))
+    order, known = (
+        np.array([rows[text] for text in texts], np.intp),
+        np.fromiter(equal.values(), np.int64).reshape(-1, top),
+    )
+    return Matches(np.vstack([found.indices, known])[order], np.vstack([found.distances, np.zeros(known.shape)])[order])

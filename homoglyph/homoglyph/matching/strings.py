@@ -73,9 +73,9 @@ def encode(texts: Sequence[str]) -> Strings:
     return Strings(numbers.take(codes), starts, alphabet)
 
 
-def encode_checked(texts: Iterable[str], name: str) -> Strings:
-    """As `encode(as_texts(...))`, but a list is checked only if it fails to join."""
+def encode_checked(texts: list[str], name: str) -> Strings:
+    """As `encode(as_texts(...))`, but the list is checked only if it fails to join."""
     try:
-        return encode(texts if isinstance(texts, list) else as_texts(texts, name))
+        return encode(texts)
     except TypeError:
         return encode(as_texts(texts, name))
