@@ -2,6 +2,8 @@
 
     python benchmarks/encoder.py fonts [--model DIR] [--lang ja]    held-out characters in held-out faces
     python benchmarks/encoder.py books --data DIR                   real woodblock glyphs that the engine read rightly
+    python benchmarks/encoder.py crops --data DIR -o DIR            those glyphs as collections, for `bench zero-shot`
+    python benchmarks/encoder.py descriptions --data DIR            naming glyphs by their descriptions alone
     python benchmarks/encoder.py speed                              against the paper's ViT-B
 
 `fonts` and `speed` need the train extra; `fonts` also needs the held-out families (see docs/model.md).
@@ -19,10 +21,11 @@ from PIL import Image
 import homoglyph
 from homoglyph.formats.images import open_image
 from homoglyph.glyphs.fonts import draw_glyph, find_faces, packaged_faces, select_faces
+from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.space import load_space
 from homoglyph.recipes import read_recipe, recipe_path
-from homoglyph.text.scripts import LANGS, level, repertoire
+from homoglyph.text.scripts import LANGS, from_code_points, level, repertoire
 from homoglyph_synth.train.recipe import EncoderRecipe
 
 REGIONS = {"zhs": "SC", "zht": "TC", "ja": "JP", "ko": "KR"}
@@ -91,6 +94,39 @@ def books(arguments):
             )
 
 
+def crops(arguments):
+    arguments.output.mkdir(exist_ok=True)
+    for book in sorted((arguments.data / "books").iterdir()):
+        images, truth, _ = book_glyphs(book)
+        np.savez_compressed(arguments.output / book.name, images=255 - prepare_images(images, 64), labels=truth)
+
+
+def descriptions(arguments):
+    """Test characters, which neither encoder trained on, are offered by description only; the others as themselves."""
+    from homoglyph_synth.train.glyph_set import split_of
+
+    table = homoglyph.load_ids(next((arguments.data / "ids").iterdir()))
+    everyone = from_code_points(answer_codes(load_space(arguments.model)))
+    [face] = select_faces(find_faces(), ["WenQuanYi Micro Hei Regular"])
+    chars = repertoire("zht")
+    sets = {face.name: ([draw_glyph(face, char, 40) for char in chars], chars, chars)}
+    sets |= {book.name: book_glyphs(book) for book in sorted((arguments.data / "books").iterdir())}
+    for name, (images, truth, own) in sets.items():
+        own = set(own) & set(everyone)
+        trees = {char: table.tree(char, "written", "zht") for char in own if split_of(char) == "test"}
+        described = {char: str(tree) for char, tree in trees.items() if tree.parts}
+        hidden = np.isin(list(truth), list(described))
+        for label, among in (("its own", own), ("all", everyone)):
+            candidates = [described.get(char, char) for char in among]
+            named = homoglyph.recognize(images, candidates=candidates, model=arguments.model).best
+            right = np.array(named) == [described.get(char, char) for char in truth]
+            taken = np.isin(named, list(described.values()))[~hidden]
+            print(
+                f"{name}, among {label} {len(among):,}: {right[hidden].mean():.1%} of {hidden.sum():,} glyphs of "
+                f"{len(described):,} described characters; descriptions took {taken.mean():.1%} of the other glyphs"
+            )
+
+
 def rate(job, count):
     job()
     start = time.perf_counter()
@@ -121,9 +157,10 @@ def speed(arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("part", choices=["fonts", "books", "speed"])
+    parser.add_argument("part", choices=["fonts", "books", "crops", "descriptions", "speed"])
     parser.add_argument("--model", type=Path)
     parser.add_argument("--lang", choices=LANGS)
     parser.add_argument("--data", type=Path, help="a folder with books/NAME/{pages/,reading.tsv,truth.tsv}")
+    parser.add_argument("-o", "--output", type=Path)
     given = parser.parse_args()
-    {"fonts": fonts, "books": books, "speed": speed}[given.part](given)
+    {part.__name__: part for part in (fonts, books, crops, descriptions, speed)}[given.part](given)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from homoglyph.matching.distance import distance as distance
     from homoglyph.matching.search import Matches as Matches
     from homoglyph.matching.search import search as search
+    from homoglyph.recognition.ids_table import load_ids as load_ids
+    from homoglyph.recognition.lookup import look_up as look_up
     from homoglyph.recognition.prototypes import Recognition as Recognition
     from homoglyph.recognition.prototypes import recognize as recognize
     from homoglyph.scoring.api import Score as Score
@@ -41,6 +43,8 @@ _HOMES = {
     "fit_channel": "linking.calibrated.api",
     "load_channel": "linking.calibrated.channel",
     "save_channel": "linking.calibrated.channel",
+    "load_ids": "recognition.ids_table",
+    "look_up": "recognition.lookup",
     "recognize": "recognition.prototypes",
     "Recognition": "recognition.prototypes",
     "score": "scoring.api",

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -66,6 +66,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise HomoglyphError(f"{path} is not valid TOML: {error}{shown}") from None
     except (RecursionError, ValueError):
         raise HomoglyphError(f"{path} is nested too deeply, or holds a number too long.") from None
+
+
+def task_of(path: Path, tasks: Sequence[str]) -> str:
+    """Which of `tasks` the recipe is for: the first, unless it says."""
+    task = plain_name(str(read_toml(path).get("task", tasks[0])))
+    if task not in tasks:
+        raise HomoglyphError(f"{path}: task must be one of {', '.join(tasks)}, not {task!r}.")
+    return task
 
 
 def read_recipe(path: Path, schema: type[Recipe]) -> Recipe:

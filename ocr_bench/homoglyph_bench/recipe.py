@@ -55,6 +55,7 @@ class Reader(Section):
 
 class Recipe(Section):
     version: Literal[1] = 1
+    task: Annotated[Literal["names"], Field(exclude=True)] = "names"
     seed: int = 0
     count: Count = 1000
     levels: Levels = ("photocopy", "newsprint", "microfilm")

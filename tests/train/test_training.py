@@ -92,7 +92,7 @@ def test_built_in_recipes_hold_out_the_same_families(name):
 
 
 def test_the_papers_schedule_is_torchs():
-    from homoglyph_synth.train.encoder_task import rate_share
+    from homoglyph_synth.train.optimising import rate_share
 
     settings = read_recipe(recipe_path("paper-ja", "train"), EncoderRecipe).optimiser
     optimiser = torch.optim.SGD([torch.zeros(1, requires_grad=True)], 1.0)
@@ -119,6 +119,6 @@ def test_the_papers_second_stage_batches_each_character_with_its_nearest():
     task, rng = task_of(paper.model_copy(update={"network": network, "data": data})), np.random.default_rng(0)
     task.loss(task.stage_steps[0], rng).backward()
     assert task.model.network.body.cls_token.grad.abs().sum() > 0
-    for anchor, *negatives in task.labels(paper.stages[1], rng).reshape(-1, 8, 4)[:, :, 0].tolist():
+    for anchor, *negatives in task.batch(paper.stages[1], rng)[1].reshape(-1, 8, 4)[:, :, 0].tolist():
         assert negatives == task.model.neighbours[anchor].tolist()
         assert len({anchor, *negatives}) == 8

@@ -41,10 +41,10 @@ def encoder_digest(path: Path) -> str:
     return file_digest(path)
 
 
-def load_encoder(path: Path) -> Encoder:
+def open_network(path: Path) -> Any:
+    """An ONNX Runtime session for one of our networks."""
     import onnxruntime
 
-    digest = encoder_digest(path)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # whole batches on threads scale better than one batch split
     options.log_severity_level = 4
@@ -55,4 +55,9 @@ def load_encoder(path: Path) -> Encoder:
     version = session.get_modelmeta().custom_metadata_map.get(VERSION_KEY)
     if version != VERSION:
         raise HomoglyphError(f"The encoder {path} has format version {version}; this homoglyph reads {VERSION}.")
+    return session
+
+
+def load_encoder(path: Path) -> Encoder:
+    digest, session = encoder_digest(path), open_network(path)
     return Encoder(session, session.get_inputs()[0].shape[-1], session.get_outputs()[0].shape[-1], digest)

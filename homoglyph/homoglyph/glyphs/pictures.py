@@ -17,8 +17,8 @@ def glyph_cell(char: str, cosine: float | None, faces: Sequence[Face]) -> Cell:
     return glyph, f"U+{ord(char):04X}" + ("" if cosine is None else f"\n{cosine:.2f}")
 
 
-def contact_sheet(rows: Sequence[Sequence[Cell]]) -> Image.Image:
-    """Rows of captioned glyphs, with a rule after the first of each."""
+def contact_sheet(rows: Sequence[Sequence[Cell]], *, ruled: bool = True) -> Image.Image:
+    """Rows of captioned glyphs, with a rule after the first of each if `ruled`."""
     sheet = Image.new("L", (_CELL * max(map(len, rows)), (_CELL + _CAPTION) * len(rows)), 255)
     pen, font = ImageDraw.Draw(sheet), ImageFont.load_default(14)
     for down, cells in enumerate(rows):
@@ -27,5 +27,6 @@ def contact_sheet(rows: Sequence[Sequence[Cell]]) -> Image.Image:
             if glyph:
                 sheet.paste(glyph, (x - glyph.width // 2, y + (_CELL - glyph.height) // 2))
             pen.multiline_text((x, y + _CELL), caption, 90, font, anchor="ma", align="center")
-    pen.line([(_CELL, 0), (_CELL, sheet.height)], 190)
+    if ruled:
+        pen.line([(_CELL, 0), (_CELL, sheet.height)], 190)
     return sheet

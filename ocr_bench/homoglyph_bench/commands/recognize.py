@@ -1,60 +1,89 @@
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from homoglyph_bench.commands._glyph_options import ids_option
 from homoglyph_bench.commands._options import (
     INPUT_FILE,
+    INPUT_PATH,
+    OUTPUT_FILE,
     encoding_option,
     lang_option,
     model_option,
     workers_option,
 )
 
+if TYPE_CHECKING:
+    from homoglyph.recognition.prototypes import Recognition
+
 _IMAGES_AT_ONCE = 2048
+_MOST_IN_A_PICTURE = 50
+
+
+def _trained(images: Sequence[Path], candidates: str | None, given: dict[str, Any]) -> Callable[..., "Recognition"]:
+    from homoglyph.errors import require_extra
+    from homoglyph.files import refuse_overwriting, written_whole
+    from homoglyph.formats.images import open_image
+    from homoglyph.recognition.ids_table import load_ids
+    from homoglyph.recognition.prototypes import split_candidates
+    from homoglyph_synth.train.zero_shot.recipe import CLASSES
+
+    require_extra("train", "torch")
+    from homoglyph_synth.train.zero_shot.stored import load_recogniser
+
+    trained = load_recogniser(given["recogniser"])
+    if picture := given["attention"]:
+        refuse_overwriting(picture, images)
+        with written_whole(picture) as draft:
+            trained.attention_sheet(list(map(open_image, images[:_MOST_IN_A_PICTURE]))).save(draft, "png")
+    names = split_candidates(f"{CLASSES if candidates is None else candidates} {given['also']}")
+    return partial(trained.recognize, names=names, index=trained.index(names, load_ids(given["ids"])))
 
 
 @click.command("recognize")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=INPUT_FILE)
-@click.option("--candidates", metavar="CHARS", help="Choose among these characters.  [default: all]")
-@click.option("--candidates-from", type=INPUT_FILE, help="Choose among the characters of this text file.")
+@click.option("--candidates", metavar="TEXT", help="Choose among these characters and descriptions.  [default: all]")
+@click.option("--candidates-from", type=INPUT_FILE, help="Choose among those in this text file.")
+@click.option("--also", metavar="TEXT", default="", help="Add these to the candidates, such as ⿰木⿱日月.")
 @click.option("--top", type=click.IntRange(1, 1000), default=1, show_default=True, help="Answers an image.")
 @lang_option
 @encoding_option
 @model_option
 @workers_option
-def command(
-    images: tuple[Path, ...],
-    candidates: str | None,
-    candidates_from: Path | None,
-    top: int,
-    lang: str | None,
-    encoding: str | None,
-    model: Path | None,
-    workers: int | None,
-) -> None:
+@click.option("--recogniser", type=INPUT_PATH, help="Use this folder from `homoglyph train zero-shot` instead.")
+@ids_option
+@click.option("--attention", type=OUTPUT_FILE, help="Draw where a predict recogniser looked in the first 50, as PNG.")
+def command(images: tuple[Path, ...], candidates: str | None, top: int, **given: Any) -> None:
     """Name the one glyph in each image.
 
-    Prints the file, the character and its cosine, with tabs between.
+    Prints the file, the character and its cosine, with tabs between. A character that no font draws can be a candidate
+    by its Ideographic Description Sequence.
 
     \b
-    Example:
+    Examples:
       homoglyph recognize glyph.png --top 3
+      homoglyph recognize glyph.png --also ⿰木⿱日月
     """
-    import unicodedata
-
     from homoglyph.formats.images import open_image
     from homoglyph.formats.text import read_text
     from homoglyph.progress import progress
     from homoglyph.recognition.prototypes import recognize
 
-    if candidates_from:
-        candidates = (candidates or "") + read_text(candidates_from, encoding=encoding)
-    among = None if candidates is None else set(unicodedata.normalize("NFC", candidates))
+    if given["candidates_from"]:
+        candidates = f"{candidates or ''} {read_text(given['candidates_from'], encoding=given['encoding'])}"
+    if given["recogniser"]:
+        name = _trained(images, candidates, given)
+    elif given["attention"] or given["ids"]:
+        raise click.UsageError("--attention and --ids go with --recogniser.")
+    else:
+        name = partial(recognize, candidates=candidates, **{k: given[k] for k in ("also", "lang", "workers", "model")})
     with progress("Recognising", len(images), "image") as bar:
         for start in range(0, len(images), _IMAGES_AT_ONCE):
             paths = images[start : start + _IMAGES_AT_ONCE]
-            opened = list(map(open_image, paths))
-            found = recognize(opened, candidates=among, top=top, lang=lang, workers=workers, model=model)
+            found = name(list(map(open_image, paths)), top=top)
             for path, chars, cosines in zip(paths, found.characters, found.cosines, strict=True):
                 for answer in [f"{char}\t{cosine:.3f}" for char, cosine in zip(chars, cosines, strict=True)] or ["\t"]:
                     click.echo(f"{path}\t{answer}")

@@ -2,9 +2,11 @@
 
 import logging
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import onnx
@@ -69,28 +71,45 @@ def _quantised(model: onnx.ModelProto, samples: NDArray[np.uint8]) -> onnx.Model
         return onnx.load(path)
 
 
-def export_encoder(network: nn.Module, samples: NDArray[np.uint8], path: Path, *, quantise: bool) -> None:
-    """Write `network` as ONNX. `samples` are prepared glyphs like those it will see."""
-    logging.disable(logging.WARNING)  # the exporter's advice is for its own developers
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporter's advice is for its own developers."""
+    logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
-            model = torch.onnx.export(
-                _FromBytes(network).cpu().eval(),
-                (torch.from_numpy(samples[:2]),),
-                input_names=["glyphs"],
-                output_names=["vectors"],
-                dynamic_shapes=({0: torch.export.Dim("count")},),
-                verbose=False,
-            ).model_proto
-            model = _quantised(model, samples) if quantise else model
+            yield
     finally:
         logging.disable(logging.NOTSET)
+
+
+def traced(network: nn.Module, example: Mapping[str, NDArray[Any]]) -> onnx.ModelProto:
+    """`network` as ONNX, with the inputs of `example`, whose first axes may have any one length."""
+    count = torch.export.Dim("count")
+    with _quietly():
+        return torch.onnx.export(
+            network.cpu().eval(),
+            tuple(map(torch.from_numpy, example.values())),
+            input_names=list(example),
+            output_names=["result"],
+            dynamic_shapes=tuple({0: count} for _ in example),
+            verbose=False,
+        ).model_proto
+
+
+def save_network(model: onnx.ModelProto, path: Path, notes: Mapping[str, str] | None = None) -> None:
     graph = model.graph
     for part in (graph, *graph.node, *graph.value_info, *graph.input, *graph.output, *graph.initializer):
         del part.metadata_props[:]  # stack traces, with the paths of whoever trained
-    onnx.helper.set_model_props(model, {encoder.VERSION_KEY: encoder.VERSION})
+    onnx.helper.set_model_props(model, {encoder.VERSION_KEY: encoder.VERSION, **(notes or {})})
     with written_whole(path) as draft:
         onnx.save(model, draft)
+
+
+def export_encoder(network: nn.Module, samples: NDArray[np.uint8], path: Path, *, quantise: bool) -> None:
+    """Write `network` as ONNX. `samples` are prepared glyphs like those it will see."""
+    model = traced(_FromBytes(network), {"glyphs": samples[:2]})
+    with _quietly():
+        save_network(_quantised(model, samples) if quantise else model, path)
 
 
 def table_codes(faces: list[Face]) -> NDArray[np.int32]:

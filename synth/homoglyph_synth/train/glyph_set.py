@@ -12,7 +12,7 @@ from homoglyph.glyphs.fonts import Face, coverage, draw_glyph, find_faces, selec
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.prototypes import drawing_size
 from homoglyph.text.scripts import ASCII, HANGUL, PUNCTUATION, code_points, repertoire, span
-from homoglyph_synth.train.recipe import Data
+from homoglyph_synth.train.recipe import Data, Fonts
 
 Split = Literal["train", "validation", "test"]
 _MOST_KEPT_BYTES = 3 << 30
@@ -56,11 +56,11 @@ class GlyphSet:
         return prepared
 
     def _glyph(self, face: Face, code: int) -> NDArray[np.uint8]:
-        """A face that maps a character but draws it blank gives way to the reference face."""
-        for candidate in (face, self.reference):
+        """A face that maps a character but draws it blank gives way to the reference face, and that to the others."""
+        for candidate in (face, self.reference, *self.faces):
             if (glyph := self._draw(candidate, code)) is not None:
                 return glyph
-        raise HomoglyphError(f"The reference face {self.reference.name} draws U+{code:04X} blank.")
+        raise HomoglyphError(f"The recipe's faces all draw U+{code:04X} blank.")
 
     def references(self, rows: NDArray[np.intp]) -> NDArray[np.uint8]:
         return np.stack([self._glyph(self.reference, code) for code in self.codes[rows].tolist()])
@@ -79,18 +79,21 @@ def weighted_faces(available: list[Face], shares: dict[str, float]) -> dict[Face
     return {face: share / len(styles[name]) for name, share in shares.items() for face in styles[name]}
 
 
-def load_glyph_set(data: Data, size: int) -> GlyphSet:
-    """The recipe's characters that its reference face and at least one training face have."""
+def drawable(data: Fonts, codes: NDArray[np.int32], size: int, *, in_reference: bool = True) -> GlyphSet:
+    """Those of `codes` that a training face has; with `in_reference`, the reference face must have them too."""
     available = find_faces(data.font_folders)
     reference = select_faces(available, [data.reference_face, *data.faces])[0]
     weights = weighted_faces(available, data.faces)
     held_out = {family.casefold() for family in data.held_out_families}
     if leaked := [face.name for face in (*weights, reference) if face.family.casefold() in held_out]:
         raise HomoglyphError(f"These faces are held out, so they cannot be trained on: {', '.join(leaked)}.")
-    codes = recipe_codes(data)
     shares = np.stack([np.isin(codes, list(coverage(face))) * share for face, share in weights.items()], axis=1)
-    drawn = shares.any(axis=1) & np.isin(codes, list(coverage(reference)))
-    glyphs = GlyphSet(codes[drawn], list(weights), shares[drawn].astype(np.float32), reference, size)
+    drawn = shares.any(axis=1) & (np.isin(codes, list(coverage(reference))) | (not in_reference))
+    return GlyphSet(codes[drawn], list(weights), shares[drawn].astype(np.float32), reference, size)
+
+
+def load_glyph_set(data: Data, size: int) -> GlyphSet:
+    glyphs = drawable(data, recipe_codes(data), size)
     if not (len(glyphs.rows("train")) and len(glyphs.rows("validation"))):
         raise HomoglyphError("The recipe's faces draw too few of its scripts' characters to train and validate.")
     return glyphs

@@ -31,7 +31,7 @@ class ConvNet(nn.Module):
         self.stem = Layer(1, width, 2, side=5)
         plan = [(1, 2, 2), (2, 2, 1), (2, 4, 2), (4, 4, 1), (4, 4, 1), (4, 8, 2), (8, 8, 1)]
         self.hidden = nn.Sequential(*(Layer(a * width, b * width, stride) for a, b, stride in plan))
-        self.head = nn.Linear(8 * width * (size // 16) ** 2, dimensions, bias=False)
+        self.head = nn.Linear(8 * width * ((size + 8) // 16) ** 2, dimensions, bias=False)
         self.centre = nn.BatchNorm1d(dimensions, affine=False)
         self.dimensions = dimensions
 
@@ -39,6 +39,36 @@ class ConvNet(nn.Module):
         grey = glyphs if glyphs.shape[1] == 1 else glyphs.mean(dim=1, keepdim=True)
         maps = self.hidden(self.stem(grey).contiguous(memory_format=torch.channels_last))
         return functional.normalize(self.centre(self.head(maps.permute(0, 2, 3, 1).flatten(1)).float()))
+
+
+class Regions(nn.Module):
+    """N x 1 x size x size glyphs to N x cells x channels, the cells being a grid of an eighth of the size."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.stem = Layer(1, width, 2, side=5)
+        plan = [(1, 2, 2), (2, 2, 1), (2, 4, 2), (4, 4, 1), (4, 4, 1)]
+        self.hidden = nn.Sequential(*(Layer(a * width, b * width, stride) for a, b, stride in plan))
+
+    def forward(self, glyphs: Tensor) -> Tensor:
+        maps = self.hidden(self.stem(glyphs).contiguous(memory_format=torch.channels_last))
+        return maps.permute(0, 2, 3, 1).flatten(1, 2)
+
+
+class GridNet(nn.Module):
+    """A few channels for each cell of a grid, and some for the whole, which find a component that has moved."""
+
+    def __init__(self, size: int, width: int) -> None:
+        super().__init__()
+        self.regions, self.head = Regions(width), nn.Linear(4 * width, width)
+        self.whole = nn.Sequential(nn.Linear(4 * width, 16 * width), nn.ReLU())
+        self.summary = nn.Linear(16 * width, 6 * width)
+        self.dimensions = width * (size // 8) ** 2 + 6 * width
+
+    def forward(self, glyphs: Tensor) -> Tensor:
+        regions = self.regions(glyphs.mean(dim=1, keepdim=True))
+        parts = self.head(regions).flatten(1), self.summary(self.whole(regions).amax(dim=1))
+        return functional.normalize(torch.cat(parts, dim=1).float())
 
 
 class TimmNet(nn.Module):
@@ -49,7 +79,7 @@ class TimmNet(nn.Module):
 
         super().__init__()
         if not timm.is_model(network.backbone):
-            raise HomoglyphError(f'network.backbone: {network.backbone} is neither "convnet" nor a timm model.')
+            raise HomoglyphError(f'network.backbone: {network.backbone} is not "convnet", "grid" or a timm model.')
         sized = {"img_size": network.size} if "vit" in network.backbone else {}
         download = network.pretrained and network.start_from is None
         self.body = timm.create_model(network.backbone, pretrained=download, num_classes=0, **sized)
@@ -64,4 +94,4 @@ class TimmNet(nn.Module):
 def build_network(network: Network) -> nn.Module:
     if network.backbone == "convnet":
         return ConvNet(network.size, network.width, network.dimensions)
-    return TimmNet(network)
+    return GridNet(network.size, network.width) if network.backbone == "grid" else TimmNet(network)

@@ -9,27 +9,30 @@ from homoglyph.recipes import Section
 from homoglyph.text.scripts import Lang
 
 
-class Data(Section):
+class Fonts(Section):
     """Faces are named by family ("Klee One") or by family and style. `faces` gives each one's share of the samples."""
 
-    scripts: Annotated[list[Lang], Field(min_length=1)]
-    rare: NonNegativeInt = 0  # further Han characters and Hangul syllables, drawn at random
-    most_characters: Annotated[int, Field(ge=50)] | None = None
-    common_weight: PositiveFloat = 1.0
     font_folders: tuple[Path, ...] = ()
     faces: Annotated[dict[str, PositiveFloat], Field(min_length=1)]
     held_out_families: tuple[str, ...] = ()
     reference_face: str = "Noto Serif CJK JP Regular"
+
+
+class Data(Fonts):
+    scripts: Annotated[list[Lang], Field(min_length=1)]
+    rare: NonNegativeInt = 0  # further Han characters and Hangul syllables, drawn at random
+    most_characters: Annotated[int, Field(ge=50)] | None = None
+    common_weight: PositiveFloat = 1.0
     augmentation: Literal["scan", "paper"]
 
 
 class Network(Section):
-    """`backbone` is "convnet", or a timm model. `start_from` is the folder of an earlier run."""
+    """`backbone` is "convnet", "grid", or a timm model. `start_from` is the folder of an earlier run."""
 
     backbone: str
     pretrained: bool = False
     start_from: Path | None = None
-    size: Annotated[int, Field(ge=16, le=512, multiple_of=16)]
+    size: Annotated[int, Field(ge=16, le=512, multiple_of=8)]
     width: PositiveInt = 32  # of the convnet's first layer
     dimensions: Annotated[int, Field(ge=8, le=1024)] = 128  # of the convnet's output
 
@@ -69,13 +72,42 @@ class Export(Section):
     quantise: bool = False
 
 
-class EncoderRecipe(Section):
+class Training(Section):
+    """What every training recipe has."""
+
     version: Literal[1]
     seed: NonNegativeInt = 0
     validate_every: PositiveInt = 1000  # steps
-    data: Data
+    optimiser: Optimiser
+
+
+class Staged(Training):
     network: Network
     loss: Loss
-    optimiser: Optimiser
     stages: Annotated[list[Stage], Field(min_length=1)]
     export: Export
+
+
+class EncoderRecipe(Staged):
+    task: Literal["encoder"] = "encoder"
+    data: Data
+
+
+class AncientRecipe(Staged):
+    """`periods` name collections of labelled pictures. An epoch shows each of their training pictures once."""
+
+    task: Literal["ancient"]
+    periods: dict[Annotated[str, Field(pattern=r"^\w[\w-]*$")], tuple[Path, ...]] = Field(default_factory=dict)
+    data: Fonts
+
+
+class DescriptionRecipe(Training):
+    """An encoder of descriptions into the glyph space of `model`, by default the shipped one."""
+
+    task: Literal["descriptions"]
+    model: Path | None = None
+    ids: Path | None = None
+    dimensions: Annotated[int, Field(ge=16, le=1024, multiple_of=4)]
+    layers: PositiveInt
+    epochs: PositiveFloat
+    batch: PositiveInt

@@ -126,6 +126,16 @@ def _scan_group(clean: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return prepare_boxes(grey.to(torch.uint8).view(-1, side).numpy(), on_strip.long().numpy(), size)
 
 
+def like_other_hands(clean: Tensor) -> Tensor:
+    """N x 1 x size x size in and out: bent, and bolder or lighter, but sharp."""
+    size = clean.shape[-1]
+    ink = _blurred(_warped(clean, 0.8, 0.8), 0.7)
+    ink = ((ink - _between(0.25, 0.6, len(ink))) * 1.8 + 0.45).clamp(0, 1) * (ink * 4).clamp(0, 1)
+    boxes = torch.tensor([0, 0, _CANVAS, _CANVAS]) + torch.arange(len(ink))[:, None] * torch.tensor([0, _CANVAS] * 2)
+    strip = (255 * (1 - ink)).to(torch.uint8).view(-1, _CANVAS).numpy()
+    return torch.from_numpy(prepare_boxes(strip, boxes.numpy(), size))[:, None] / 255
+
+
 def like_scans(clean: NDArray[np.uint8]) -> Tensor:
     """Prepared glyphs in; N x 1 x size x size out, ink 1 and paper 0. One in sixteen stays clean, as prototypes are."""
     order = torch.randperm(len(clean)).numpy()

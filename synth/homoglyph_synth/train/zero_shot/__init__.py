@@ -1,0 +1,1 @@
+"""Recognisers of characters that they never saw, and the protocol that compares them."""
