@@ -3,6 +3,7 @@
 Importing this package loads no model and compiles nothing: each name is imported on first use.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     from homoglyph.scoring.api import Score as Score
     from homoglyph.scoring.api import score as score
     from homoglyph.wrapping.api import wrap as wrap
+
+# ONNX Runtime otherwise stores a device id and reports to its makers. It reads this when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "similar": "glyphs.neighbours",
