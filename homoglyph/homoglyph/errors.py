@@ -9,7 +9,7 @@ class HomoglyphError(ValueError):
 
 def require_version(source: object, found: object, known: int | str) -> None:
     """Stop unless `found`, the format version that `source` states, is the one that this release reads."""
-    if str(found) != str(known):
+    if found != known and str(found) != str(known):  # an editor may have made it 1.0 or "1"
         raise HomoglyphError(f"{source} has format version {found}; this homoglyph reads {known}.")
 
 

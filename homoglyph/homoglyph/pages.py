@@ -1,7 +1,13 @@
 """A reading of a page: `Page` > `Line` > `Glyph`."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
+
+
+def printed_length(text: str) -> int:
+    """About how many glyphs `text` stands for: decomposed Hangul has two or three code points for each."""
+    return len(unicodedata.normalize("NFC", text))
 
 
 class Box(NamedTuple):

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from homoglyph.pages import Box, Line
+from homoglyph.pages import Box, Line, printed_length
 
 # Verse is set in phrases of up to seven characters with gaps that line up across the page, and is read straight
 # through the gaps. So only longer lines count as a tier (or, in horizontal text, a column) of their own.
@@ -33,7 +33,7 @@ def is_vertical(lines: Iterable[Line]) -> bool:
         if line.glyphs:
             boxes.append(line.box)
             x0, y0, x1, y1 = boxes[-1]
-            weight = max(len(line.text.strip()), len(line.glyphs)) - 1
+            weight = max(printed_length(line.text.strip()), len(line.glyphs)) - 1
             balance += weight if y1 - y0 > x1 - x0 else -weight
     return (balance or sum(1 if abs(b.y0 - a.y0) > abs(b.x0 - a.x0) else -1 for a, b in pairwise(boxes))) > 0
 
@@ -50,7 +50,7 @@ def reading_order(lines: Sequence[Line]) -> list[int]:
     Tiers are read one after another, and a double-column note where it interrupts its column, right half first.
     """
     vertical = is_vertical(lines)
-    placed = [_place(i, line.box, len(line.text), vertical) for i, line in enumerate(lines) if line.glyphs]
+    placed = [_place(i, line.box, printed_length(line.text), vertical) for i, line in enumerate(lines) if line.glyphs]
     ordered = [line.position for line in _by_tiers(placed)]
     return ordered + [i for i, line in enumerate(lines) if not line.glyphs]
 
