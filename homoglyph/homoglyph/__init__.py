@@ -11,6 +11,7 @@ from homoglyph.errors import HomoglyphError as HomoglyphError
 
 if TYPE_CHECKING:
     from homoglyph.books.api import flag as flag
+    from homoglyph.books.searching import find as find
     from homoglyph.glyphs.neighbours import similar as similar
     from homoglyph.glyphs.space import load_space as load_space
     from homoglyph.linking.api import deduplicate as deduplicate
@@ -54,6 +55,7 @@ _HOMES = {
     "score": "scoring.api",
     "Score": "scoring.api",
     "flag": "books.api",
+    "find": "books.searching",
     "wrap": "wrapping.api",
 }
 __all__ = ["HomoglyphError", *_HOMES]

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
+from homoglyph.books.archive import ARCHIVE, Saved, opened
 from homoglyph.books.editing import DECISIONS_VERSION, Change, corrected_pages, revision_of, safe_changes
-from homoglyph.books.saving import ARCHIVE, Saved, opened
 from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import PathLike, refuse_overwriting, written_whole
 from homoglyph.formats.rewriting_markup import rewrite_markup

@@ -21,8 +21,9 @@ class Pose(NamedTuple):
     boxes: int = 0
 
 
+UPRIGHT = Pose()
 # A photograph may lie on its side, and its reader may or may not have turned it before measuring boxes.
-POSES = (Pose(), *(Pose(*pair) for turns in (1, 3, 2) for pair in ((turns, turns), (0, turns), (turns, 0))))
+POSES = (UPRIGHT, *(Pose(*pair) for turns in (1, 3, 2) for pair in ((turns, turns), (0, turns), (turns, 0))))
 
 
 @dataclass(frozen=True, eq=False)

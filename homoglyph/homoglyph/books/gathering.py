@@ -7,7 +7,7 @@ import numpy as np
 
 from homoglyph.books.cores import using_cores
 from homoglyph.books.ledger import Ledger, Problem
-from homoglyph.books.placing import Placed, place_page
+from homoglyph.books.placing import Leaf, Placed, place_page
 from homoglyph.books.readers import BookReading, whole_pages
 from homoglyph.books.spots import Eye
 from homoglyph.errors import HomoglyphError
@@ -15,18 +15,6 @@ from homoglyph.formats.page_images import PageImage, match_pages
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.kernels import threaded
 from homoglyph.progress import progress
-
-
-@dataclass(frozen=True)
-class Leaf:
-    """A page of the ledger. `name` is the reading's for it; the last four fields are those of `Placed`."""
-
-    name: str
-    image: PageImage | None
-    picture: bytes
-    vertical: bool
-    size: tuple[int, int]
-    sheet_size: tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +52,7 @@ def gather(
         for number, (name, page) in enumerate(zip(names, threaded(placed, names, workers), strict=True)):
             in_book = np.array([*rows[name], -1], np.int32)[page.ledger.row]
             parts.append(replace(page.ledger, row=in_book, page=page.ledger.page + number))
-            leaves.append(Leaf(name, matched.get(name), page.picture, page.vertical, page.size, page.sheet_size))
+            leaves.append(page.leaf)
             problems += page.problems
             bar.update()
     named = {image.name for image in matched.values()} | {problem.page for problem in reading.problems}

@@ -1,6 +1,6 @@
 """From one page's image and reading to its part of the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from homoglyph.books.cutting import LONGEST_RUN, Row, Run, first_cut
 from homoglyph.books.entries import page_ledger
-from homoglyph.books.frames import POSES, Boxes, Pixels, Pose, as_boxes, frame_of
+from homoglyph.books.frames import POSES, UPRIGHT, Boxes, Pixels, Pose, as_boxes, frame_of
 from homoglyph.books.ledger import Ledger, Problem
 from homoglyph.books.letters import is_letter
 from homoglyph.books.realigning import realign
@@ -26,18 +26,27 @@ _SAME_PAGE = 0.15
 _FEWEST_TO_DISOWN = 12  # letters
 
 
-@dataclass(frozen=True, eq=False)
-class Placed:
-    """Rows are numbered within the page. `picture` is a JPEG of the straightened page, or empty.
+@dataclass(frozen=True)
+class Leaf:
+    """A page of the ledger. `name` is the reading's for it, and `picture` a JPEG of the straightened page, or empty.
 
     `size` is the page's in the reading's pixels, and `sheet_size` in the sheet's.
     """
 
-    ledger: Ledger
+    name: str
+    image: PageImage | None
     picture: bytes = b""
     vertical: bool = False
     size: tuple[int, int] = (0, 0)
     sheet_size: tuple[int, int] = (0, 0)
+    pose: Pose = UPRIGHT
+
+
+class Placed(NamedTuple):
+    """The ledger's rows are numbered within the page."""
+
+    ledger: Ledger
+    leaf: Leaf
     problems: tuple[Problem, ...] = ()
 
 
@@ -47,6 +56,7 @@ class _Attempt(NamedTuple):
     runs: list[Run]
     vertical: bool
     outside: int
+    pose: Pose
 
 
 def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = True) -> Placed:
@@ -56,25 +66,27 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
             raise HomoglyphError("the reading has this page, but no image has its name.")
         pixels = np.asarray(image.load())
         if not any(not glyph.text.isspace() for line in page.lines for glyph in line.glyphs):
-            return Placed(page_ledger(page, eye))  # the reader saw a blank page, which is no fault
-        _, sheet, runs, vertical, outside = _upright(page, pixels, eye)
+            return Placed(page_ledger(page, eye), Leaf(page.name, image))  # a blank page is no fault
+        _, sheet, runs, vertical, outside, pose = _upright(page, pixels, eye)
         level = float(np.quantile([spot.best for run in runs for spot in run.spots if spot.box] or [0], 0.6))
         for run in runs:
             realign(run, sheet, eye, level)
         if sum(map(is_letter, page.text)) >= _FEWEST_TO_DISOWN and _recognised(runs) < _SAME_PAGE:
             raise HomoglyphError("hardly any of its reading is in its boxes. Is it another page, or another scale?")
     except HomoglyphError as error:
-        return Placed(page_ledger(page, eye), problems=(Problem(page.name, str(error)),))
+        return Placed(page_ledger(page, eye), Leaf(page.name, image), (Problem(page.name, str(error)),))
     if strays:
         add_strays(runs, sheet, eye, level, vertical)
-    width, height = sheet.frame.size
-    message = f"{outside} of its boxes lie outside the image ({width} x {height}) or have no area."
-    ledger, problems = page_ledger(page, eye, runs, sheet, level), (Problem(page.name, message),) * bool(outside)
+    leaf = Leaf(page.name, image, sheet.as_jpeg(), vertical, sheet.frame.size, sheet.ink.shape[::-1], pose)
+    return Placed(page_ledger(page, eye, runs, sheet, level), leaf, tuple(_unusable_boxes(page, outside, leaf.size)))
+
+
+def _unusable_boxes(page: Page, outside: int, size: tuple[int, int]) -> Iterator[Problem]:
+    if outside:
+        message = f"{outside} of its boxes lie outside the image ({size[0]} x {size[1]}) or have no area."
+        yield Problem(page.name, message)
     if any(len(glyph.text) > LONGEST_RUN for line in page.lines for glyph in line.glyphs):
-        problems += (Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line."),)
-    return Placed(
-        ledger, sheet.as_jpeg(), vertical, sheet.frame.size, (sheet.ink.shape[1], sheet.ink.shape[0]), problems
-    )
+        yield Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line.")
 
 
 def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:
@@ -83,7 +95,7 @@ def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:
     for pose in POSES:
         if attempt := _attempt(page, image, pose, eye):
             attempts.append(attempt)
-            if attempt.recognised >= _PLAINLY_UPRIGHT + 0.2 * (pose != Pose()):
+            if attempt.recognised >= _PLAINLY_UPRIGHT + 0.2 * (pose != UPRIGHT):
                 return attempt
     if not attempts:
         size = f" The reading is of a page of {page.size[0]} x {page.size[1]}." if page.size else ""
@@ -103,7 +115,7 @@ def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None
     inside = 2 * _areas(clipped) > _areas(given)
     wanted = np.array([not glyph.text.isspace() for _, glyph in listed])
     kept, outside = np.flatnonzero(inside & wanted), int((wanted & ~inside).sum())
-    if not len(kept) or (pose != Pose() and outside):
+    if not len(kept) or (pose != UPRIGHT and outside):
         return None
     sheet = make_sheet(image, pose, frame, clipped[kept], np.array([len(listed[i][1].text.strip()) for i in kept]))
     boxes = sheet.frame.to_sheet(clipped[kept]).tolist()
@@ -114,7 +126,7 @@ def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None
     vertical = is_vertical(Line("", tuple(glyphs)) for glyphs in by_line.values())
     runs = first_cut(sheet, rows, vertical)
     eye.look(sheet, [spot for run in runs for spot in run.spots])
-    return _Attempt(_recognised(runs), sheet, runs, vertical, outside)
+    return _Attempt(_recognised(runs), sheet, runs, vertical, outside, pose)
 
 
 def _recognised(runs: Sequence[Run]) -> float:
