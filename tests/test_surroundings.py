@@ -1,13 +1,17 @@
 """Commands on files as people save them, on full disks, and under names that are not ASCII."""
 
 import os
+import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 import pyarrow as pa
 import pytest
 
-from books.bookmaking import COLUMNS, by_line, print_page, rows_of, save_reading
+import homoglyph
+from books.bookmaking import COLUMNS, by_line, changed, print_page, rows_of, save_reading
 from homoglyph import HomoglyphError
 from homoglyph.files import write_text
 from homoglyph.formats.readings import read_pages
@@ -92,3 +96,21 @@ def test_file_names_in_any_encoding(run, encoding, shown):
     run("apply", f"{name}-flagged", "-o", f"{name}.txt")
     run("score", f"{name}.txt", f"{name}.parquet", "-o", "scores")
     assert f"{shown}.parquet" in Path("scores/report.html").read_text("utf-8")
+
+
+def test_onnx_runtime_keeps_no_device_id(tmp_path, monkeypatch):
+    for name in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    program = "import os, homoglyph; assert os.environ['ORT_DISABLE_TELEMETRY']; homoglyph.load_space().encoder"
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_decomposed_reading_is_flagged_as_the_composed_one_is():
+    page = print_page(Path("pages"), ["한국동방무역주식회사", "서울남해전기공업사"], vertical=False, region="KR")
+    places = []
+    for form in ("NFC", "NFD"):
+        reading = changed(by_line(page), lambda glyph, form=form: replace(glyph, text=normalize(form, glyph.text)))
+        places.append(homoglyph.flag("pages", [reading]).glyphs.select(["x0", "y0", "x1", "y1", "kind"]).to_pylist())
+    assert places[0] == places[1]

@@ -13,7 +13,7 @@ from homoglyph.books.pieces import Pieces, Scores, chop
 from homoglyph.books.sheets import Sheet
 from homoglyph.books.spots import Spot
 from homoglyph.books.strips import Strip, tightened
-from homoglyph.pages import Box
+from homoglyph.pages import Box, printed_length
 
 LONGEST_RUN = 400  # characters in one box; more is no line of text
 UNREAD_COST = 3.0
@@ -90,7 +90,7 @@ def _in_runs(rows: Sequence[Row], size: float, vertical: bool) -> Iterator[list[
 
 def _runs_down(rows: Sequence[Row], page_is_vertical: bool) -> bool:
     x0, y0, x1, y1 = hull(np.array([row.box for row in rows]))
-    if sum(len(row.text) for row in rows) < 2 or max(x1 - x0, y1 - y0) < 1.5 * min(x1 - x0, y1 - y0):
+    if sum(printed_length(row.text) for row in rows) < 2 or max(x1 - x0, y1 - y0) < 1.5 * min(x1 - x0, y1 - y0):
         return page_is_vertical
     return y1 - y0 > x1 - x0
 
@@ -125,7 +125,7 @@ def _boxes_drift(rows: Sequence[Row], band: Strip, sheet: Sheet, pitch: float) -
     edges = np.array([Strip.of(row.box, band.vertical)[1:3] for row in rows]) - band.start
     lengths = edges[:, 1] - edges[:, 0]
     overlapping = edges[:-1, 1] - edges[1:, 0] > np.maximum(0.6 * np.minimum(lengths[:-1], lengths[1:]), 0.4 * pitch)
-    if overlapping.any() or (lengths > pitch * np.array([len(row.text) + 0.8 for row in rows])).any():
+    if overlapping.any() or (lengths > pitch * np.array([printed_length(row.text) + 0.8 for row in rows])).any():
         return True
     reach = max(round(band.thickness / 20), 1)
     around = np.clip(edges.reshape(-1, 1) + np.arange(-reach, reach), -1, len(profile))

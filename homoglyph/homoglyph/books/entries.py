@@ -15,7 +15,7 @@ from homoglyph.books.spots import NO_ROW, Eye, Spot
 from homoglyph.books.strays import NO_LINE
 from homoglyph.books.strips import Strip
 from homoglyph.formats.reading_order import reading_order
-from homoglyph.pages import Box, Glyph, Line, Page
+from homoglyph.pages import Box, Glyph, Line, Page, printed_length
 
 
 class _Entry(NamedTuple):
@@ -53,7 +53,7 @@ def page_ledger(page: Page, eye: Eye, runs: Sequence[Run] = (), sheet: Sheet | N
         box=box.astype(np.int32),
         sheet_box=sheet_box.astype(np.int32),
         confidence=np.where(read, confidence, np.float32("nan")),
-        shared=np.array([*(len(glyph.text.strip()) > 2 for glyph in rows), False])[row],
+        shared=np.array([*(printed_length(glyph.text.strip()) > 2 for glyph in rows), False])[row],
         vector=vector,
     )
 

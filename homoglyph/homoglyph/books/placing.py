@@ -18,7 +18,7 @@ from homoglyph.books.strays import add_strays
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.page_images import PageImage
 from homoglyph.formats.reading_order import is_vertical
-from homoglyph.pages import Box, Glyph, Line, Page
+from homoglyph.pages import Box, Glyph, Line, Page, printed_length
 
 # Shares of a page's letters that the encoder recognises.
 _PLAINLY_UPRIGHT = 0.3
@@ -117,7 +117,9 @@ def _attempt(page: Page, image: Pixels, pose: Pose, eye: Eye) -> _Attempt | None
     kept, outside = np.flatnonzero(inside & wanted), int((wanted & ~inside).sum())
     if not len(kept) or (pose != UPRIGHT and outside):
         return None
-    sheet = make_sheet(image, pose, frame, clipped[kept], np.array([len(listed[i][1].text.strip()) for i in kept]))
+    sheet = make_sheet(
+        image, pose, frame, clipped[kept], np.array([printed_length(listed[i][1].text.strip()) for i in kept])
+    )
     boxes = sheet.frame.to_sheet(clipped[kept]).tolist()
     rows = [Row(i, listed[i][0], listed[i][1].text, Box(*box)) for i, box in zip(kept.tolist(), boxes, strict=True)]
     by_line: dict[int, list[Glyph]] = {}
