@@ -61,7 +61,9 @@ def paddle_weights(tmp_path_factory):
             },
             "PostProcess": ends[kind],
         }
-        (folder / kind / "inference.yml").write_text(yaml.dump(config, Dumper=yaml.CSafeDumper))
+        (folder / kind / "inference.yml").write_text(
+            yaml.dump(config, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper))
+        )
     return folder
 
 

@@ -17,6 +17,8 @@ from homoglyph.text.scripts import Lang
 from homoglyph_plugins.engines._shared import as_bgr, assemble_page, box_around, describe, knows_script
 
 _BATCH = 4
+# The alphabet alone has 18,000 lines. The quick loader is absent where PyYAML was built without libyaml.
+_SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Model(NamedTuple):
@@ -102,7 +104,7 @@ def _find_model(settings: Settings, kind: str) -> _Model:
 
 def _name_if_suited(file: Path, kind: str, lang: Lang | None) -> str | None:
     try:
-        config = yaml.load(file.read_bytes(), yaml.CSafeLoader)  # the alphabet alone has 18,000 lines
+        config = yaml.load(file.read_bytes(), _SAFE_LOADER)
         name = config["Global"]["model_name"]
         if name.endswith(kind) and (kind == "det" or knows_script(config["PostProcess"]["character_dict"], lang)):
             return name
