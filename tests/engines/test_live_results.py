@@ -192,6 +192,18 @@ def test_a_book_corrects_its_own_pages_and_new_ones(tmp_path):
     assert corrected_text(homoglyph.flag(tmp_path / "book", {"p1": misread})) == COLUMNS[:6]
 
 
+def test_a_book_leaves_alone_what_it_cannot_check(scan):
+    texts = ["", " 為人 ", "\u1112\u1161\u11ab 葛\U000e0100", "\ufa19"]
+    lines = [([[900, 900], [990, 920]], text, 0.5) for text in texts]
+    page = [(list(line.box), line.text, 0.9) for line in print_page(scan.parent, LINES, level="clean").lines]
+    assert homoglyph.wrap(lambda image: page + lines, book=scan.parent)(scan) == page + lines
+
+
+def test_a_table_with_a_column_named_as_an_engines_field_is_a_table():
+    table = pandas.DataFrame({"txts": ["大和製鋼"]})
+    assert list(homoglyph.link(table, table, on="txts")["right_row"]) == [0]
+
+
 def test_the_examples_of_the_docs(rapid, scan, tmp_path, monkeypatch):
     shutil.copytree(scan.parent, tmp_path / "scans")
     monkeypatch.chdir(tmp_path)

@@ -20,13 +20,18 @@ _PADDLE_FIELDS = (
 
 def is_result(value: Any) -> bool:
     """Whether this is an engine's result or a `Page`, or a list of them, or a mapping from page names to them."""
-    if isinstance(value, Page) or hasattr(value, "txts") or _is_paddle(value):
+    if isinstance(value, Page) or is_rapid(value) or _is_paddle(value):
         return True
     if isinstance(value, Mapping):
         return text_key(value) is not None or is_result(list(value.values()))
     if not isinstance(value, list | tuple) or any(isinstance(item, str | os.PathLike) for item in value):
         return False
     return any(text_key(item) is not None or is_result(item) or _is_blank_list(item) for item in value)
+
+
+def is_rapid(value: Any) -> bool:
+    """An output object of RapidOCR 2 or 3. A data frame has its columns as attributes too, but no such field."""
+    return "txts" in getattr(value, "__dataclass_fields__", ())
 
 
 def text_key(line: Any) -> str | int | None:
@@ -96,7 +101,7 @@ def _is_blank_list(value: Any) -> bool:
 
 def _as_saved(value: Any) -> Any:
     """The result as it would be in a JSON file, without the images that it carries."""
-    if hasattr(value, "txts"):  # RapidOCR 2 and 3
+    if is_rapid(value):
         boxes, texts = getattr(value, "boxes", None), value.txts or ()
         outlines = [NO_BOX] * len(texts) if boxes is None else boxes
         return _plain(list(zip(outlines, texts, value.scores if texts else (), strict=True)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from homoglyph.formats.results import text_key
+from homoglyph.formats.results import is_rapid, text_key
 
 
 def texts_of(result: Any) -> list[str]:
@@ -42,7 +42,7 @@ def _changed(value: Any, change: Callable[[str], str]) -> Any:
         old, value["rec_texts"] = value["rec_texts"], _changed(value["rec_texts"], change)
         if value.get("text_word"):
             value["text_word"] = list(map(_respelled, value["text_word"], old, value["rec_texts"]))
-    elif getattr(value, "txts", None):
+    elif is_rapid(value) and value.txts:
         old, value.txts = value.txts, _changed(value.txts, change)
         if len(value.word_results) == len(old):
             value.word_results = tuple(map(_boxed_words, value.word_results, old, value.txts))
