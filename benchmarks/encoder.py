@@ -106,7 +106,7 @@ def descriptions(arguments):
     from homoglyph_synth.train.glyph_set import split_of
 
     table = homoglyph.load_ids(next((arguments.data / "ids").iterdir()))
-    everyone = from_code_points(answer_codes(load_space(arguments.model)))
+    everyone = [char for char in from_code_points(answer_codes(load_space(arguments.model))) if char >= "\u3400"]
     [face] = select_faces(find_faces(), ["WenQuanYi Micro Hei Regular"])
     chars = repertoire("zht")
     sets = {face.name: ([draw_glyph(face, char, 40) for char in chars], chars, chars)}

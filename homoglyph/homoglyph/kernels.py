@@ -1,17 +1,38 @@
 """Compiling numba kernels, and running them on threads."""
 
+import logging
+import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 from homoglyph.errors import HomoglyphError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first call is slow. Loading from the cache raises no event."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        ours = compiling.data["dispatcher"].py_func.__module__.startswith("homoglyph")
+        if ours and not self.said and multiprocessing.parent_process() is None:
+            self.said = True
+            logging.getLogger("homoglyph").warning("Compiling for this machine, which takes some seconds, once.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Function) -> Function:

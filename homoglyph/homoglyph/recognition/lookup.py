@@ -1,34 +1,64 @@
 """Finding characters by their description, or by some of their components."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.recognition.ids import Node, exact, flattened, is_description, parse, plain
+from homoglyph.recognition.ids import ARITY, Node, exact, flattened, is_description, parse, plain
 from homoglyph.recognition.ids_table import IdsTable
 from homoglyph.text.scripts import Lang, code_points, tiers
 
 
-def _containing(table: IdsTable, components: Iterable[str]) -> set[str]:
-    """The characters that have each of `components` at some depth, in some region's form."""
-    users: dict[str, list[str]] = {}
+def _users(table: IdsTable) -> dict[str, list[str]]:
+    """For each symbol, the characters in whose descriptions it is written."""
+    users: dict[str, list[str]] = defaultdict(list)
     for char, forms in table.forms.items():
-        for symbol in "".join(form.description for form in forms):
-            users.setdefault(symbol, []).append(char)
-    found = set(table.forms)
-    for component in set(components):
-        reached = edge = {component}
-        while edge := {char for part in edge for char in users.get(part, ())} - reached:
-            reached = reached | edge
-        found &= reached
-    return found
+        for form in forms:
+            for symbol in form.description:
+                users[symbol].append(char)
+    return users
+
+
+def _built_on(
+    components: Iterable[str], users: dict[str, list[str]], allowed: Callable[[str, set[str]], bool]
+) -> set[str]:
+    """`components`, the characters that use them, those that use these, and so on, as far as each is `allowed`."""
+    reached = edge = set(components)
+    while edge := {
+        char for char in {char for part in edge for char in users[part]} - reached if allowed(char, reached)
+    }:
+        reached = reached | edge
+    return reached
 
 
 def _forms(table: IdsTable, char: str, lang: Lang) -> list[Node]:
     written = (exact(parse(form.description)) for form in table.forms[char])
     return [table.tree(char, "strokes", lang), *(table.expand(tree, "strokes", lang) for tree in written)]
+
+
+def _described(description: str, table: IdsTable, lang: Lang) -> list[str]:
+    wanted = flattened(table.expand(parse(description), "strokes", lang))
+    strokes = Counter(wanted.components)
+    marks = {*ARITY, *"".join(strokes)}
+
+    def could_be_part(char: str, parts: set[str]) -> bool:
+        written = any(all(s in parts or s in marks for s in form.description) for form in table.forms[char])
+        return written and any(Counter(tree.components) <= strokes for tree in _forms(table, char, lang))
+
+    near = _built_on("".join(strokes), _users(table), could_be_part) & table.forms.keys()
+    return [char for char in near if wanted in map(flattened, _forms(table, char, lang))]
+
+
+def _containing(components: str, table: IdsTable, lang: Lang) -> list[str]:
+    needed, users = Counter(components), _users(table)
+    near = set(table.forms).intersection(*(_built_on(part, users, lambda *_: True) for part in needed))
+    return [
+        char
+        for char in near
+        if any(needed <= Counter(node.name for node in tree.walk()) for tree in _forms(table, char, lang))
+    ]
 
 
 def look_up(query: str, table: IdsTable, *, lang: Lang = "zhs") -> list[str]:
@@ -39,16 +69,6 @@ def look_up(query: str, table: IdsTable, *, lang: Lang = "zhs") -> list[str]:
     query = "".join(plain(query).split())
     if not query:
         raise HomoglyphError("Give a description, such as ⿰木木, or components, such as 木日.")
-    if is_description(query):
-        wanted = flattened(table.expand(parse(query), "strokes", lang))
-        near = _containing(table, (each for each in wanted.components if len(each) == 1))
-        found = [char for char in near if wanted in map(flattened, _forms(table, char, lang))]
-    else:
-        needed = Counter(query)
-        found = [
-            char
-            for char in _containing(table, query)
-            if any(needed <= Counter(node.name for node in tree.walk()) for tree in _forms(table, char, lang))
-        ]
+    found = (_described if is_description(query) else _containing)(query, table, lang)
     rarity = tiers(code_points("".join(char[0] for char in found)), lang).astype(np.intp)
     return [char for _, char in sorted(zip(rarity.tolist(), found, strict=True))]

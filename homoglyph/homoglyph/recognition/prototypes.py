@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ _RARITY_OF_DESCRIBED = 4.0  # unencoded, but someone expects it here
 _SHORTLIST = 48
 # Cosine that one unit of rarity costs: for a perfect match, and more for each unit that the best match falls short.
 _WEIGHT_WHEN_CLEAR, _WEIGHT_OF_DOUBT = 0.003, 0.05
+
+Prototypes = tuple[list[str], NDArray[np.float32], NDArray[np.float32]]  # names, vectors and rarity
 
 
 @dataclass(frozen=True)
@@ -55,17 +58,22 @@ def split_candidates(candidates: Iterable[str]) -> list[str]:
     return distinct
 
 
+@lru_cache(maxsize=1)
+def _drawn(chars: str, and_all: bool, space: GlyphSpace, lang: Lang | None) -> Prototypes:
+    """Kept for the next call, since laying out all characters takes far longer than naming a glyph."""
+    codes = np.union1d(code_points(chars), answer_codes(space)) if and_all else code_points(chars)
+    return list(from_code_points(codes)), space.vectors(codes), _rarity(codes, lang)
+
+
 def _prototypes(
     candidates: Iterable[str] | None, also: Iterable[str], space: GlyphSpace, lang: Lang | None
-) -> tuple[list[str], NDArray[np.float32], NDArray[np.float32]]:
-    """The candidates, their vectors and their rarity."""
+) -> Prototypes:
     listed = [*([] if candidates is None else split_candidates(candidates)), *(split_candidates(also) if also else [])]
     described = sorted(set(filter(is_description, listed)))
     codes = np.unique(code_points("".join(each for each in listed if not is_description(each))))
     if unknown := from_code_points(codes[space.rows(codes) < 0]):
         raise HomoglyphError(f"These candidates have no vector: {unknown[:20]}. Add them with `homoglyph vectors`.")
-    codes = np.union1d(codes, answer_codes(space)) if candidates is None else codes
-    names, vectors, rarity = list(from_code_points(codes)), space.vectors(codes), _rarity(codes, lang)
+    names, vectors, rarity = _drawn(from_code_points(codes), candidates is None, space, lang)
     if not described:
         return names, vectors, rarity
     guessed, likeness = description_vectors(described, space)
