@@ -106,6 +106,19 @@ def test_a_column_that_was_never_read_is_reported_but_not_inserted(tmp_path):
     assert sum(row["suggestion"] in COLUMNS[2] for row in unread) >= 10
 
 
+def test_a_scrap_of_the_frame_is_not_taken_for_a_stroke(tmp_path):
+    lines = ["一" + COLUMNS[0][:8], *COLUMNS[1:4]]
+    page = print_page(tmp_path, lines, level="clean")
+    x0, y0, x1, _ = page.lines[0].glyphs[0].box
+    image = Image.open(tmp_path / "p1.png")
+    ImageDraw.Draw(image).line([(x0 + 5, y0 - 15), (x1 - 5, y0 - 15)], 0)
+    image.save(tmp_path / "p1.png")
+    first = Line("0", (Glyph(lines[0], page.lines[0].box._replace(y0=y0 - 17)),))
+    flagged = homoglyph.flag(tmp_path, [replace(page, lines=(first, *page.lines[1:]))])
+    assert_boxes_on_their_ink(flagged, page)
+    assert not errors(flagged)
+
+
 def test_a_double_column_note_inside_one_line_box(tmp_path):
     image = Image.new("L", (220, 560), 235)
     draw, large, small = ImageDraw.Draw(image), load_font(face(), 48), load_font(face(), 24)

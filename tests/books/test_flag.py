@@ -91,6 +91,13 @@ def test_variant_forms_are_conventions_and_change_only_when_asked(book):
     assert corrected_text(homoglyph.flag(folder, reading, change_conventions=True)) == COLUMNS[:18]
 
 
+def test_a_form_that_is_nothing_like_its_standard_is_no_hallucination(tmp_path):
+    lines = [column[:5] + "㠯呂"[number > 1] + column[5:] for number, column in enumerate(COLUMNS[:18])]
+    flagged = homoglyph.flag(tmp_path, [rewritten(print_page(tmp_path, lines), "㠯", "以")], method="vote")
+    rows = [flagged.glyphs.to_pylist()[place] for place in (5, 18)]
+    assert {(row["kind"], row["suggestion"], row["corrected"]) for row in rows} == {("convention", "㠯", "以")}
+
+
 def test_a_second_reader_is_set_beside_the_first(book, run, tmp_path):
     folder, pages = book
     first = [rewritten(rewritten(rewritten(page, "學", "学"), "遠", "馬"), "謀", "馬") for page in pages]

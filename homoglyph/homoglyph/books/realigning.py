@@ -21,6 +21,8 @@ from homoglyph.books.strips import Strip, tightened
 _PER_COSINE = 14.0  # the score of one unit of cosine, against the geometry's log-odds
 _MISREAD = 0.13  # the cosine that a piece forfeits for being some other character than the one read
 _MOST_REGRET = 3.5
+_SCRAP = 0.05  # ink, as a share of a glyph's square
+_RIVAL_LEAD = 0.1  # in cosine, of another character or another cut
 
 
 def realign(run: Run, sheet: Sheet, eye: Eye, level: float) -> None:
@@ -43,6 +45,35 @@ def realign(run: Run, sheet: Sheet, eye: Eye, level: float) -> None:
             new = _aligned(old, halves, sheet, eye, level)
             if _fit(new) > _fit(old) + 0.15 * read:
                 run.spots[start:end] = new
+    for place in range(len(run.spots)):
+        if _is_rivalled(run.spots[place]):
+            _recut(run, place, sheet, eye, level)
+
+
+def _recut(run: Run, place: int, sheet: Sheet, eye: Eye, level: float) -> None:
+    """Before a letter is doubted, see whether a neighbour took its dot, or its whole ink where the glyphs are small.
+
+    Those neighbours are often still recognised, so no doubtful stretch takes them in.
+    """
+    start, end = max(place - 1, 0), min(place + 2, len(run.spots))
+    old, bounds = run.spots[start:end], run.spots[max(start - 1, 0) : start] + run.spots[end : end + 1]
+    if any(spot.as_given or not spot.text for spot in old) or not all(spot.box for spot in bounds):
+        return
+    strip, inkless = _between(run, start, end), sum(not spot.box for spot in old)
+    pitch = min(run.pitch, max((strip.end - strip.start) / len(old), 3)) if inkless else run.pitch
+    new = _aligned(old, chop(strip, sheet, pitch), sheet, eye, level)
+    if not all(spot.box and spot.text and not _is_rivalled(spot) for spot in new):
+        return
+    # Most of a character is often another one, so ink may only move to where it helps, and only a scrap be shed.
+    harmless = all(now.own > before.own - _RIVAL_LEAD / 2 for before, now in zip(old, new, strict=True))
+    is_whole = _ink_in(old, sheet) - _ink_in(new, sheet) <= _SCRAP * pitch**2
+    if harmless and is_whole and _fit(new) > _fit(old) + _RIVAL_LEAD + inkless * (level - 0.25):
+        run.spots[start:end] = new
+
+
+def _is_rivalled(spot: Spot) -> bool:
+    """Whether it is a letter with no ink, or with ink that is plainly more like another."""
+    return is_letter(spot.text) and (not spot.box or spot.own < spot.best - _RIVAL_LEAD)
 
 
 def _doubtful(run: Run, sheet: Sheet, level: float) -> list[tuple[int, int]]:
@@ -66,15 +97,18 @@ def _doubtful(run: Run, sheet: Sheet, level: float) -> list[tuple[int, int]]:
         end, given = start + len(stretch), all(spot.as_given for spot in stretch)
         if not sure and len(stretch) <= LONGEST_RUN:
             amiss = sum(is_amiss(spot, len(stretch) == 1) for spot in stretch)
-            if amiss > given or (not given and _ink_passed_over(run, start, end, sheet) > 0.05 * run.pitch**2):
+            if amiss > given or (not given and _ink_passed_over(run, start, end, sheet) > _SCRAP * run.pitch**2):
                 stretches.append((start, end))
         start = end
     return stretches
 
 
 def _ink_passed_over(run: Run, start: int, end: int, sheet: Sheet) -> int:
-    taken = sum(int(within(sheet.ink, spot.box).sum()) for spot in run.spots[start:end] if spot.box)
-    return int(_between(run, start, end).ink(sheet).sum()) - taken
+    return int(_between(run, start, end).ink(sheet).sum()) - _ink_in(run.spots[start:end], sheet)
+
+
+def _ink_in(spots: Sequence[Spot], sheet: Sheet) -> int:
+    return sum(int(within(sheet.ink, spot.box).sum()) for spot in spots if spot.box)
 
 
 def _between(run: Run, start: int, end: int) -> Strip:
