@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import homoglyph
-from homoglyph.books.readers import read_with_engine
+from homoglyph.books.engine_runs import read_with_engine
 from homoglyph.engines import load_engine
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table, write_table

@@ -8,13 +8,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from homoglyph.books.conventions import mark_conventions, read_by
+from homoglyph.books.comparing import read_by
+from homoglyph.books.conventions import mark_conventions
 from homoglyph.books.cores import using_cores
+from homoglyph.books.engine_runs import read_with_engine
 from homoglyph.books.findings import Flagged
 from homoglyph.books.gathering import gather
 from homoglyph.books.graph import Graph
 from homoglyph.books.ledger import Ledger, State
-from homoglyph.books.readers import BookReading, read_with_engine, readings_from
+from homoglyph.books.readers import BookReading, readings_from
 from homoglyph.books.survey import survey
 from homoglyph.books.verdicts import Verdicts, before_evidence, decide, plain_vote
 from homoglyph.books.weighing import shipped_networks, weigh

@@ -1,21 +1,16 @@
-"""Variant forms: which form is printed, which each reader writes for it, and what the other readers say."""
-
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Any
+"""Variant forms: where the page has another form of the character than the one read."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.books.gathering import Gathered
 from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.letters import code_of
 from homoglyph.books.metric import Floats, Indices
 from homoglyph.books.survey import Survey
-from homoglyph.books.verdicts import FLAGGED, Texts, Verdicts
+from homoglyph.books.verdicts import FLAGGED, Verdicts
 from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import code_points, from_code_points, is_compatibility_ideograph, tiers
-from homoglyph.text.variants import are_variants, variants_of
+from homoglyph.text.variants import variants_of
 
 # The lead in cosine that another form needs over the one read, by its tier: there are many rare ones to win by chance.
 _LEAD = np.array([0.04, 0.04, 0.05, 0.12, 0.15])
@@ -66,48 +61,3 @@ def _in_other_forms(book: Survey, space: GlyphSpace) -> tuple[NDArray[np.intp], 
         found.append((glyphs[chosen > 0], forms[chosen[chosen > 0]], pooled[chosen > 0]))
     glyphs, printed, pooled = map(np.concatenate, zip(*found, strict=True))
     return glyphs, printed, pooled
-
-
-def read_by(other: Gathered, first: Gathered) -> Texts:
-    """What `other` reads at each entry of `first`: "" where it reads nothing, and None on a page that it lacks."""
-    from scipy.spatial import KDTree
-
-    texts = np.full(len(first.ledger), None, object)
-    theirs = {leaf.image.name: number for number, leaf in enumerate(other.leaves) if leaf.image and leaf.picture}
-    for number, leaf in enumerate(first.leaves):
-        if not leaf.image or not leaf.picture or leaf.image.name not in theirs:
-            continue
-        page = theirs[leaf.image.name]
-        own, found = first.ledger.on_page(number), other.ledger.on_page(page)
-        own = own[first.ledger.state[own] != State.SKIPPED]
-        found = found[other.ledger.state[found] <= State.MARK]
-        texts[own] = ""
-        if not len(own) or not len(found):
-            continue
-        boxes = first.ledger.sheet_box[own]
-        their_boxes = other.ledger.sheet_box[found] * leaf.sheet_size[0] / other.leaves[page].sheet_size[0]
-        away, nearest = KDTree((their_boxes[:, :2] + their_boxes[:, 2:]) / 2).query((boxes[:, :2] + boxes[:, 2:]) / 2)
-        close = away < 0.35 * (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
-        texts[own[close]] = other.ledger.text[found[nearest[close]]]
-    return texts
-
-
-def agrees(theirs: str | None, suggestion: str) -> bool | None:
-    return (
-        None
-        if theirs is None
-        else theirs == suggestion or bool(theirs and suggestion and are_variants(theirs, suggestion))
-    )
-
-
-def side_by_side(verdicts: Verdicts, readers: Sequence[Texts]) -> list[dict[str, Any]]:
-    """For each printed form that some reader writes otherwise: how often each reader writes each form."""
-    written: dict[str, list[Counter[str]]] = defaultdict(lambda: [Counter() for _ in readers])
-    right = np.isin(verdicts.kind, ("ok", "convention"))
-    for number, texts in enumerate(readers):
-        for (printed, text), count in Counter(zip(verdicts.printed[right], texts[right], strict=True)).items():
-            if text and (text == printed or are_variants(text, printed)):
-                written[printed][number][text] += count
-    differing = {printed: counts for printed, counts in written.items() if set().union(*counts) != {printed}}
-    ranked = sorted(differing, key=lambda printed: -differing[printed][0].total())
-    return [{"printed": form, "written": [dict(each.most_common()) for each in differing[form]]} for form in ranked]

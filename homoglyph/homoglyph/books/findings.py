@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from homoglyph.books.conventions import agrees, side_by_side
+from homoglyph.books.comparing import agrees, side_by_side
 from homoglyph.books.editing import Finding, PageInfo, corrected_pages, safe_changes
 from homoglyph.books.gathering import Gathered
 from homoglyph.books.graph import Graph

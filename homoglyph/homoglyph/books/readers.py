@@ -1,24 +1,13 @@
-"""Readings of a book: from files, or made now by an engine."""
+"""A reading of a book, from its files."""
 
-import json
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 
 from homoglyph.books.ledger import Problem
 from homoglyph.digests import value_digest
-from homoglyph.engines import Engine
-from homoglyph.errors import HomoglyphError
-from homoglyph.files import write_text
-from homoglyph.formats.page_images import PageImage
 from homoglyph.formats.readings import read_pages
-from homoglyph.kernels import threaded
-from homoglyph.pages import Box, Glyph, Line, Page
-from homoglyph.progress import progress
-
-_SAVED_VERSION = 1
+from homoglyph.pages import Glyph, Line, Page
 
 
 @dataclass(frozen=True)
@@ -76,53 +65,3 @@ def whole_pages(listed: Sequence[Page]) -> tuple[dict[str, Page], dict[str, list
         for name, own in lines.items()
     }
     return pages, {name: [row for rows in own.values() for row, _ in rows] for name, own in lines.items()}
-
-
-def read_with_engine(
-    name: str, make_engine: Callable[[], Engine], images: Sequence[PageImage], saved: Path | None, workers: int | None
-) -> BookReading:
-    """Each page's reading is kept in the folder `saved`, and used again while the image and the engine are the same."""
-    spare, own = [make_engine()], threading.local()
-    version = spare[0].version
-
-    def read(image: PageImage) -> Page | Problem:
-        try:
-            pixels = image.load()
-        except HomoglyphError as error:
-            return Problem(image.name, str(error))
-        key = value_digest(_SAVED_VERSION, version, image.name, pixels.size, sha256(pixels.tobytes()).hexdigest())
-        file = saved / f"{key[:32]}.json" if saved else None
-        if file and (page := _load(file, image.name)):
-            return page
-        if not hasattr(own, "engine"):
-            with lock:
-                own.engine = spare.pop() if spare else make_engine()
-        try:
-            page = own.engine.read_page(pixels, image.name)
-        except Exception as error:  # an engine is foreign code, and one page must not cost the book
-            return Problem(image.name, f"{name} failed on it: {error}")
-        if file:
-            lines = [(line.name, [(g.text, g.box, g.confidence) for g in line.glyphs]) for line in page.lines]
-            write_text(file, json.dumps({"version": _SAVED_VERSION, "size": page.size, "lines": lines}))
-        return page
-
-    lock, results = threading.Lock(), []
-    with progress(f"Reading with {name}", len(images), "page") as bar:
-        for result in threaded(read, images, workers):
-            results.append(result)
-            bar.update()
-    pages = tuple(result for result in results if isinstance(result, Page))
-    return BookReading(name, pages, problems=tuple(result for result in results if isinstance(result, Problem)))
-
-
-def _load(file: Path, name: str) -> Page | None:
-    """None if the page was not saved, or its file is damaged: it is then read again."""
-    try:
-        stored = json.loads(file.read_bytes())
-        lines = (
-            Line(line, tuple(Glyph(text, Box(*box), confidence) for text, box, confidence in glyphs))
-            for line, glyphs in stored["lines"]
-        )
-        return Page(name, tuple(lines), stored["size"] and tuple(stored["size"]))
-    except (FileNotFoundError, LookupError, TypeError, ValueError):
-        return None

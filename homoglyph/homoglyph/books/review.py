@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from homoglyph.books.conventions import agrees
+from homoglyph.books.comparing import agrees
 from homoglyph.books.editing import DECISIONS_VERSION
 from homoglyph.books.findings import Flagged
 from homoglyph.glyphs.fonts import Face, draw_glyph, find_faces, load_font, packaged_faces

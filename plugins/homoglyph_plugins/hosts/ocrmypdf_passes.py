@@ -15,8 +15,8 @@ from ocrmypdf.exceptions import BadArgsError
 from PIL import Image
 
 from homoglyph.books.api import flag
+from homoglyph.books.engine_runs import read_with_engine
 from homoglyph.books.ledger import Problem
-from homoglyph.books.readers import read_with_engine
 from homoglyph.books.saving import check_output
 from homoglyph.engines import Engine, load_engine
 from homoglyph.errors import HomoglyphError
