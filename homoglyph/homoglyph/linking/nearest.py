@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from homoglyph.glyphs.space import load_space
 from homoglyph.linking.baselines import BASELINES, Rows
+from homoglyph.linking.groups import cheapest_assignment
 from homoglyph.linking.records import NONE, Ranking, Records, equal_to_neighbour, rows_by_block
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.costs import Weights
@@ -69,26 +70,25 @@ def _assign(
     Candidates are sought from the smaller side, so none of its rows is missed. A row may pass, at just over the cost of
     its last candidate, and then looks again among the rows still free.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
     rounds = []
     while len(few) and len(many):
         top = min(len(many), max(_CANDIDATE_PAIRS // len(few), _FEWEST_CANDIDATES))
-        found, rows = find(few, many, top), np.arange(len(few))
+        found = find(few, many, top)
         allowed = found.distances <= farthest
         beyond = found.distances[:, -1] if top < len(many) else np.full(len(few), found.distances.max())
         passing = np.where(allowed[:, -1], beyond, farthest) + 1e-3
-        # Whole numbers, since the solver can cycle on rounding error; and none is zero, which would mean no edge.
-        costs = np.rint(1e4 * np.concatenate([found.distances[allowed], passing])) + 1
-        edges = np.concatenate([allowed.nonzero()[0], rows]), np.concatenate([found.indices[allowed], len(many) + rows])
-        chosen = min_weight_full_bipartite_matching(csr_array((costs, edges)))[1]
-        row, place = np.nonzero(found.indices == chosen[:, None])
+        chosen = cheapest_assignment(found.indices, np.where(allowed, found.distances, np.inf), passing)
+        row, place = np.nonzero(chosen)
         rounds.append(
-            (few[row], many[chosen[row]], found.distances[row, place], equal_to_neighbour(found.distances)[row, place])
+            (
+                few[row],
+                many[found.indices[chosen]],
+                found.distances[row, place],
+                equal_to_neighbour(found.distances)[row, place],
+            )
         )
-        few = few[(chosen >= len(many)) & allowed[:, -1] & (top < len(many))]
-        many = np.delete(many, chosen[row])
+        few = few[~chosen.any(axis=1) & allowed[:, -1] & (top < len(many))]
+        many = np.delete(many, found.indices[chosen])
     first, second, distances, tied = map(np.concatenate, zip(*rounds, strict=True))
     return first, second, distances, tied
 

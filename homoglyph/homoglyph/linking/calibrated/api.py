@@ -52,7 +52,11 @@ def link_calibrated(left: Records, right: Records, settings: Settings) -> Linkag
         return Linkage(choosing.empty_ranking(len(left), settings.top), lambda _rows, _keys: [], channel)
     problem = linker.pose(names, keys, load_space(settings.model), settings.workers)
     channel, scorer = _fitted(problem, settings)
-    weighed, beliefs = linker.believe(problem, scorer, settings.top, exclusive=settings.one_to_one)
+    mirror = None
+    if settings.one_to_one and settings.channel is None:  # only then are the two tables alike in their roles
+        swapped = linker.pose(keys, names, load_space(settings.model), settings.workers)
+        mirror = swapped, linker.fit(swapped)[1]
+    weighed, beliefs = linker.believe(problem, scorer, settings.top, exclusive=settings.one_to_one, mirror=mirror)
     if settings.one_to_one:
         ranking = choosing.exclusive(problem, scorer, weighed, beliefs, settings)
     else:

@@ -1,17 +1,22 @@
 """From beliefs about distinct names to links between rows."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.kernels import kernel
-from homoglyph.linking.calibrated.linker import Problem, Weighed, candidates, weigh
+from homoglyph.linking.calibrated.competition import first_prior, link_beliefs
+from homoglyph.linking.calibrated.linker import FEW_ROWS, Problem, Weighed, candidates, weigh
 from homoglyph.linking.calibrated.paths import Scorer
+from homoglyph.linking.groups import cheapest_assignment
 from homoglyph.linking.records import NONE, Ranking, equal_to_neighbour
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.strings import ranges
 
 Numbers = NDArray[np.int64]
 _SECOND_CHANCES = 8
+_TEMPER, _PARTNER_NATS = 0.8, 3.0  # the channel is a little too sure of itself; and a partner is expected
 
 
 def empty_ranking(rows: int, top: int) -> Ranking:
@@ -84,20 +89,30 @@ def _deal(
     return count
 
 
+def _when_all_have_partners(problem: Problem, weighed: Weighed) -> NDArray[np.float32]:
+    """Priorities for the candidates: first those of the assignment with the most links expected to be right."""
+    evidence = _TEMPER * (weighed.undoubted + np.float32(_PARTNER_NATS))
+    claims = replace(weighed.claims, evidence=evidence, row_copies=problem.left.copies.astype(np.float64))
+    beliefs = link_beliefs(claims, first_prior(claims), sweeps=60, exclusive=True)[0]
+    costs = np.where(beliefs > 1e-4, 1 - beliefs / claims.key_copies[claims.keys], np.inf)
+    return beliefs + cheapest_assignment(claims.keys, costs, np.ones(len(costs)))
+
+
 def exclusive(
     problem: Problem, scorer: Scorer, weighed: Weighed, beliefs: NDArray[np.float32], settings: Settings
 ) -> Ranking:
-    """One-to-one links, likeliest first. The beliefs already allow for competition, so the order rarely matters.
+    """One-to-one links, likeliest first.
 
     With no least probability, rows whose candidates were all taken look again among the free keys.
     """
     left, right = problem.left, problem.right
     ranking, names = empty_ranking(len(left.names), 1), np.arange(len(left))
     next_left, next_right = left.starts[:-1].copy(), right.starts[:-1].copy()
+    priorities = beliefs if settings.threshold or len(left) > FEW_ROWS else _when_all_have_partners(problem, weighed)
     for _ in range(_SECOND_CHANCES):
         keys = weighed.claims.keys
         row, place = np.nonzero((keys != NONE) & (weighed.distances <= settings.farthest))
-        order = np.lexsort((-weighed.claims.evidence[row, place], -beliefs[row, place]))
+        order = np.lexsort((-weighed.claims.evidence[row, place], -priorities[row, place]))
         row, place, dealt = row[order], place[order], np.empty((len(left.rows), 3), np.int64)
         edges = np.column_stack([names[row], keys[row, place]])
         count = _deal(edges, next_left, left.starts[1:], next_right, right.starts[1:], dealt)
@@ -107,5 +122,5 @@ def exclusive(
         if settings.threshold or not (count and len(names) and len(free)):
             break
         weighed = weigh(problem, scorer, names, candidates(problem, scorer, names, among=free))
-        beliefs = np.zeros(weighed.distances.shape, np.float32)
+        priorities = beliefs = np.zeros(weighed.distances.shape, np.float32)
     return ranking

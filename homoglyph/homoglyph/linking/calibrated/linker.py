@@ -28,7 +28,7 @@ _SURE = 0.95
 # So many rows that prefer one key by so many nats are no accident, though together they keep each other from seeming
 # sure: the background learns their name.
 _POPULAR, _CLEAR_LEAD = 5, 3.0
-_FITTED_ROWS = 12_000
+FEW_ROWS = 12_000  # as many as fitting needs, and as the costlier ways of choosing one to one can afford
 _DIFFERENT_CELL = 0.03  # the chance that one of several columns truly differs, as an address does after a move
 _WEIGHED_AT_ONCE = 4_000  # rows, each of which takes a few kilobytes meanwhile
 
@@ -53,6 +53,11 @@ class Weighed:
 
     claims: Claims
     distances: NDArray[np.float32]
+    undoubted: NDArray[np.float32]  # the claims' evidence, for when every row is known to have a partner
+
+
+# The tables swapped, with a channel fitted that way. Both ways estimate the same odds, each with errors of its own.
+Mirror = tuple[Problem, Scorer]
 
 
 def pose(left: Distinct, right: Distinct, space: GlyphSpace, workers: int | None) -> Problem:
@@ -133,28 +138,39 @@ def _commonplace(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys:
     return np.bincount(filled.nonzero()[1][moves.pair], surplus * moves.amount, len(rows)).astype(np.float64)
 
 
-def weigh(problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArray[np.int32]) -> Weighed:
-    """Columns are independent evidence. A blank cell says nothing, and no column alone can veto a link."""
+def _pair_odds(problem: Problem, scorer: Scorer, rows: NDArray[np.integer], keys: NDArray[np.integer]) -> Table:
+    """Each pair's log odds against chance, and its distance.
+
+    Columns are independent evidence. A blank cell says nothing, and no column alone can veto a link.
+    """
+    pairs, filled = cell_pairs(problem, rows, keys)
+    logs, odds = np.zeros((2, *filled.shape))
+    logs[filled] = scorer.log_chances(pairs[filled])
+    odds[filled] = logs[filled] - scorer.by_chance[pairs[filled][:, 0]]
+    if len(filled) > 1:
+        odds = np.logaddexp(odds + np.log1p(-_DIFFERENT_CELL), np.log(_DIFFERENT_CELL))
+    return np.stack([odds.sum(axis=0), -logs.sum(axis=0)])
+
+
+def weigh(
+    problem: Problem, scorer: Scorer, rows: NDArray[np.intp], keys: NDArray[np.int32], mirror: Mirror | None = None
+) -> Weighed:
     evidence, distances = np.full(keys.shape, -np.inf, np.float32), np.full(keys.shape, np.inf, np.float32)
-    by_chance = problem.sides.readings.sums(np.log(scorer.background.in_context))
     _, block, sizes = np.unique(problem.left.blocks, return_inverse=True, return_counts=True)
     for first in range(0, len(rows), _WEIGHED_AT_ONCE):
         row, place = np.nonzero(keys[first : first + _WEIGHED_AT_ONCE] != NONE)
         row += first
-        pairs, filled = cell_pairs(problem, rows[row], keys[row, place])
-        logs, odds = np.zeros((2, *filled.shape))
-        logs[filled] = scorer.log_chances(pairs[filled])
-        odds[filled] = logs[filled] - by_chance[pairs[filled][:, 0]]
-        if len(filled) > 1:
-            odds = np.logaddexp(odds + np.log1p(-_DIFFERENT_CELL), np.log(_DIFFERENT_CELL))
+        odds, distances[row, place] = _pair_odds(problem, scorer, rows[row], keys[row, place])
+        if mirror:
+            order = np.argsort(keys[row, place], kind="stable")
+            odds[order] = (odds[order] + _pair_odds(*mirror, keys[row, place][order], rows[row][order])[0]) / 2
         # Being in the same block is evidence too, and the more so the smaller the block.
-        evidence[row, place] = odds.sum(axis=0) + np.log(len(block) / sizes[block[rows[row]]])
-        distances[row, place] = -logs.sum(axis=0)
+        evidence[row, place] = odds + np.log(len(block) / sizes[block[rows[row]]])
         row = np.unique(row)
         best = keys[row, evidence[row].argmax(axis=1)] if len(row) else row
         evidence[row] -= _commonplace(problem, scorer, rows[row], best)[:, None]
     claims = Claims(keys, evidence, np.ones(len(rows)), problem.right.copies.astype(np.float64))
-    return Weighed(doubted(claims, problem.doubt), distances)
+    return Weighed(doubted(claims, problem.doubt), distances, evidence)
 
 
 def _learn(
@@ -188,7 +204,7 @@ def _regrouped(problem: Problem, rows: NDArray[np.intp], claims: Claims, beliefs
 def fit(problem: Problem) -> tuple[Channel, Scorer]:
     """The channel that best explains the tables, on a fixed sample of the left names if they are many."""
     channel = start = starting_channel()
-    rows = np.sort(np.random.default_rng(0).permutation(len(problem.left))[:_FITTED_ROWS])
+    rows = np.sort(np.random.default_rng(0).permutation(len(problem.left))[:FEW_ROWS])
     scorer, prior = scorer_of(problem, channel), None
     keys = candidates(problem, scorer, rows)
     with progress("Fitting", _ROUNDS, "round") as bar:
@@ -211,12 +227,14 @@ def fit_pairs(problem: Problem, rows: NDArray[np.intp], keys: NDArray[np.integer
     return channel
 
 
-def believe(problem: Problem, scorer: Scorer, top: int, *, exclusive: bool) -> tuple[Weighed, NDArray[np.float32]]:
+def believe(
+    problem: Problem, scorer: Scorer, top: int, *, exclusive: bool, mirror: Mirror | None = None
+) -> tuple[Weighed, NDArray[np.float32]]:
     """Every left name's candidates, and the probability of each."""
     rows = np.arange(len(problem.left))
-    if exclusive and len(rows) <= _FITTED_ROWS:  # once the good keys are taken, a distant one may be all that is left
+    if exclusive and len(rows) <= FEW_ROWS:  # once the good keys are taken, a distant one may be all that is left
         top = 3 * CANDIDATES
-    weighed = weigh(problem, scorer, rows, candidates(problem, scorer, rows, top))
+    weighed = weigh(problem, scorer, rows, candidates(problem, scorer, rows, top), mirror)
     claims = weighed.claims
     if exclusive:  # otherwise a name typed twice is one piece of evidence, not two
         claims = replace(claims, row_copies=problem.left.copies.astype(np.float64))

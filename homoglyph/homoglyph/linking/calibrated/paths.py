@@ -1,6 +1,7 @@
 """The chance of a reading given a key, summed over every way to get from one to the other, and the moves taken."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -241,6 +242,11 @@ class Scorer:
     weights: Weights
     own: Counts
     workers: int | None
+
+    @cached_property
+    def by_chance(self) -> Table:
+        """log P(reading) under the background, for each reading."""
+        return self.sides.readings.sums(np.log(self.background.in_context))
 
     def _job(self, pairs: NDArray[np.int64], amounts: Table, greedy: bool) -> tuple[Table, Table]:
         readings, keys, w = self.sides.readings, self.sides.keys, self.weights
