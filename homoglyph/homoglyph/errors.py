@@ -2,6 +2,15 @@
 
 from importlib.util import find_spec
 
+# The extras that are not engines, and their modules.
+EXTRAS = {
+    "train": ("torch", "torchvision", "timm", "onnx", "onnxscript"),
+    "strokes": ("fuzzychinese",),
+    "datasets": ("datasets",),
+    "dask": ("distributed",),
+    "ocrmypdf": ("ocrmypdf",),
+}
+
 
 class HomoglyphError(ValueError):
     """A mistake in the input or the installation. The message names the file, row, column or extra at fault."""
@@ -14,8 +23,8 @@ def require_version(source: object, found: object, known: int | str) -> None:
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    """Stop with the install command unless all of `modules` are installed. Imports none of them."""
-    for module in modules:
+    """Stop with the install command unless `modules`, by default those in `EXTRAS`, are installed. Imports none."""
+    for module in modules or EXTRAS[extra]:
         if find_spec(module) is None:
             raise HomoglyphError(
                 f"{module} is not installed. In your clone of homoglyph, add the '{extra}' extra: "

@@ -56,3 +56,8 @@ def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     for source in inputs:
         if output.exists() and source.exists() and output.samefile(source):
             raise HomoglyphError(f"{output} is also an input. Choose another output.")
+
+
+def natural_order(file: Path) -> list[int | str]:
+    """A sort key that puts page 2 before page 10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", file.stem))]

@@ -80,7 +80,7 @@ def usable_methods(named: Sequence[str]) -> tuple[list[str], list[str]]:
     """The `named` methods, which must be installed; or all that are, with a note on each that is not."""
     try:
         if not named or _STROKE_METHOD in named:
-            require_extra("strokes", "fuzzychinese")
+            require_extra("strokes")
     except HomoglyphError as error:
         if named:
             raise

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from homoglyph.cache import cache_folder
 from homoglyph.engines import DownloadNeeded, engine_names, load_engine
-from homoglyph.errors import HomoglyphError, require_extra
+from homoglyph.errors import EXTRAS, HomoglyphError, require_extra
 from homoglyph.glyphs.fonts import Face, find_faces, load_font
 from homoglyph.text.scripts import LANGS, Lang
 from homoglyph_bench.workers import Workers, local_workers
@@ -16,13 +16,6 @@ from homoglyph_synth.downloads import DOWNLOADS, cached_files
 
 Findings = Iterator[tuple[str, str]]
 _SAMPLES = {"zhs": "汉语银行", "zht": "臺灣銀行", "ja": "駅の銀行", "ko": "한국은행"}
-_EXTRAS = {
-    "train": ("torch", "torchvision", "timm", "onnx", "onnxscript"),
-    "strokes": ("fuzzychinese",),
-    "datasets": ("datasets",),
-    "dask": ("distributed",),
-    "ocrmypdf": ("ocrmypdf",),
-}
 _NO_TESSERACT = "installed, but it needs the tesseract program (Debian: apt install tesseract-ocr)"
 
 
@@ -94,9 +87,9 @@ def _scripts_of(face: Face) -> list[Lang]:
 
 
 def _extras() -> Findings:
-    for extra, modules in _EXTRAS.items():
+    for extra in EXTRAS:
         try:
-            require_extra(extra, *modules)
+            require_extra(extra)
             lacking = extra == "ocrmypdf" and not shutil.which("tesseract")
             yield extra, _NO_TESSERACT if lacking else "installed"
         except HomoglyphError as error:

@@ -162,7 +162,7 @@ def local_workers(count: int) -> Iterator[Workers]:
 @contextmanager
 def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
     """By default, two tasks are in flight for each thread of the cluster. Dask reruns those of a worker that dies."""
-    require_extra("dask", "distributed")
+    require_extra("dask")
     from distributed import Client, KilledWorker
 
     abandoned = Event()

@@ -136,7 +136,7 @@ def run_protocol(
     base = load_training(training, ids=ids, images={"train": images["train"]} if "train" in images else {})
     if not isinstance(base, RecogniserRecipe):
         raise HomoglyphError(f'{path}: the recogniser\'s recipe {training} must have task = "zero-shot".')
-    require_extra("train", "torch", "torchvision", "timm", "onnx", "onnxscript")
+    require_extra("train")
     from homoglyph_synth.train.run import train
     from homoglyph_synth.train.zero_shot.stored import load_recogniser
 

@@ -152,3 +152,11 @@ def test_the_report_stands_alone_and_shows_text_as_text(run, files, browser, tmp
     assert "<i>" in page.inner_text(".warning") and page.locator("b").count() == 0
     assert page.eval_on_selector_all("img", "all => all.map(i => [i.naturalWidth, i.naturalHeight])") == [[90, 10]]
     assert json.loads((tmp_path / "out/scores.json").read_bytes())["version"] == 1
+
+
+@pytest.mark.parametrize("end", ["", "\f"])
+def test_one_text_with_form_feeds_is_its_pages_in_order(run, files, end):
+    files({"truth/p2.txt": "山川\n商店", "truth/p10.txt": "大和", "read.txt": f"山川\n商店\n\f太和\n{end}"})
+    files({"read/p2.txt": "山川\n商店", "read/p10.txt": "太和"})
+    whole, paged = (json.loads(run("score", "truth", name, "--json").stdout) for name in ("read.txt", "read"))
+    assert json.dumps(whole).replace("read.txt", "read") == json.dumps(paged)

@@ -15,7 +15,7 @@ from typing import Any
 from PIL import Image, ImageOps, ImageSequence
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import legible
+from homoglyph.files import legible, natural_order
 from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
 from homoglyph.formats.limits import MAX_PAGES, MAX_PIXELS, check_limit
 
@@ -99,7 +99,7 @@ def _in_folder(folder: Path) -> list[PageImage]:
     stem, count = Counter(file.stem for file in files).most_common(1)[0]
     if count > 1:
         raise HomoglyphError(f"{folder} holds {count} images named {stem}. Keep one for each page.")
-    return [page for file in sorted(files, key=_natural_order) for page in _frames(file)]
+    return [page for file in sorted(files, key=natural_order) for page in _frames(file)]
 
 
 def _frames(file: Path) -> list[PageImage]:
@@ -113,11 +113,6 @@ def _frames(file: Path) -> list[PageImage]:
 def _frame_count(tiff: Image.Image) -> int:
     """Counting stops just past the limit, since Pillow's time grows with the square of the count."""
     return sum(1 for _ in islice(ImageSequence.Iterator(tiff), MAX_PAGES + 1))
-
-
-def _natural_order(file: Path) -> list[Any]:
-    """Page 2 before page 10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", file.stem))]
 
 
 def _single(file: Path) -> PageImage:

@@ -8,7 +8,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike, legible
+from homoglyph.files import PathLike, legible, natural_order
 from homoglyph.formats.engine_json import read_engine_json
 from homoglyph.formats.headers import find_column, names_found
 from homoglyph.formats.hocr import read_hocr
@@ -80,7 +80,7 @@ def reading_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     named = (file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES and file.name[0] not in ".~")
-    return sorted(file for file in named if file.is_file())
+    return sorted(filter(Path.is_file, named), key=lambda file: (natural_order(file), file))
 
 
 def page_name(path: Path) -> str:

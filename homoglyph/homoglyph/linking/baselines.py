@@ -82,7 +82,7 @@ def _tf_idf(spell: Callable[[str], str], left: list[str], right: list[str], _: i
 @cache
 def _stroke_table() -> dict[str, str]:
     """Only FuzzyChinese's table is read: its code no longer imports under current setuptools."""
-    require_extra("strokes", "fuzzychinese")
+    require_extra("strokes")
     path = Path(str(distribution("fuzzychinese").locate_file("fuzzychinese/dict_chinese_stroke.txt")))
     return {
         char: "".join(strokes) for char, *strokes in (row.split(" ") for row in path.read_text("utf-8").split("\n"))

@@ -194,6 +194,9 @@ def _named_as(truth: Source, reading: Source) -> Source:
         return _renamed(reading, truth.texts)
     if truth.kind == "plain" and reading.texts:  # one transcription of a whole book
         return Source(reading.label, "plain", dict.fromkeys(truth.texts, "\n".join(reading.texts.values())))
+    pages = "".join(reading.texts.values()).split("\f") if reading.kind == "plain" else []
+    if len(pages) > 1 and len(pages) - (not pages[-1].strip()) <= len(truth.texts) <= len(pages):  # as `apply` writes
+        return Source(reading.label, "named", dict(zip(truth.texts, pages, strict=False)))
     if reading.kind == "plain" and len(_by_line(reading).texts) == len(truth.texts):
         return _renamed(_by_line(reading), truth.texts)
     if reading.kind == "plain":

@@ -31,7 +31,7 @@ def _trained(images: Sequence[Path], candidates: str | None, given: dict[str, An
     from homoglyph.recognition.prototypes import split_candidates
     from homoglyph_synth.train.zero_shot.recipe import CLASSES
 
-    require_extra("train", "torch")
+    require_extra("train")
     from homoglyph_synth.train.zero_shot.stored import load_recogniser
 
     trained = load_recogniser(given["recogniser"])

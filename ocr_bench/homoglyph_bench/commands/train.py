@@ -41,7 +41,7 @@ def command(
 
     path = recipe_path(recipe, "train")
     settings = load_training(path, ids=ids, model=model, images=images)
-    require_extra("train", "torch", "torchvision", "timm", "onnx", "onnxscript")
+    require_extra("train")
     from homoglyph_synth.train.run import train
 
     summary = train(settings, output or Path("runs") / path.stem, stop_at=stop_at, workers=workers)
