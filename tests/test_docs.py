@@ -21,7 +21,7 @@ from homoglyph_bench.recipe import load_recipe
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
-SLOW = {"bench", "train", "data", "doctor", "vectors", "--engine", "--export", "--model", "--decisions"}
+SLOW = {"bench", "train", "data", "doctor", "vectors", "--engine", "--export", "--model", "--decisions", "--recogniser"}
 
 
 def blocks(page, language):
@@ -76,7 +76,9 @@ def test_command_lines_name_real_commands_and_options(page):
 
 
 @pytest.mark.usefixtures("among_samples")
-@pytest.mark.parametrize("page", ["README.md", "docs/books.md", "docs/linking.md", "docs/model.md", "docs/scoring.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/books.md", "docs/linking.md", "docs/model.md", "docs/recognition.md", "docs/scoring.md"]
+)
 def test_quick_command_lines_run(page, run):
     quick = [words for words in command_lines(page) if SLOW.isdisjoint(words)]
     assert quick
@@ -88,7 +90,8 @@ def test_quick_command_lines_run(page, run):
 
 @pytest.mark.usefixtures("among_samples")
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/books.md", "docs/engines.md", "docs/linking.md", "docs/scoring.md"]
+    "page",
+    ["README.md", "docs/books.md", "docs/engines.md", "docs/linking.md", "docs/recognition.md", "docs/scoring.md"],
 )
 def test_python_examples_run(page):
     assert blocks(page, "python")
@@ -112,7 +115,16 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    "module", ["glyphs.neighbours", "matching.distance", "matching.search", "linking.correction", "linking.explanation"]
+    "module",
+    [
+        "glyphs.neighbours",
+        "matching.distance",
+        "matching.search",
+        "linking.correction",
+        "linking.explanation",
+        "recognition.ids",
+        "recognition.codes",
+    ],
 )
 def test_docstrings(module):
     failed, attempted = doctest.testmod(import_module(f"homoglyph.{module}"))

@@ -13,6 +13,8 @@ import pytest
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, face, print_page, rewritten
 from homoglyph.books.index import read_index
+from homoglyph.glyphs.space import SHIPPED
+from homoglyph.recognition.queries import query_vector
 from homoglyph_bench.store import IMAGES, READINGS
 from homoglyph_synth.rendering import render_line
 from homoglyph_synth.train.tasks import load_training
@@ -52,6 +54,23 @@ def test_a_model(run):
         arrays = dict(stored, version=2)
     np.savez("model/vectors.npz", **arrays)
     assert UNKNOWN in run("similar", "未", "--model", "model", code=2).stderr
+
+
+def test_a_models_encoder_of_descriptions():
+    assert query_vector("⿰口未", model="model")[:3] == pytest.approx([0.2924, 0.4757, 0.5273], abs=1e-3)
+    shutil.copy(SHIPPED / "descriptions.onnx", "model")
+    with pytest.raises(homoglyph.HomoglyphError, match="was not trained for the encoder"):
+        query_vector("⿰口未", model="model")
+
+
+def test_a_recogniser(run):
+    pytest.importorskip("timm", reason="needs the train extra")
+    render_line("癌", face("SC")).save("glyph.png")
+    arguments = "recognize", "glyph.png", "--recogniser", "recogniser", "--ids", "recogniser/ids.txt"
+    assert run(*arguments, "--candidates", "啊阿埃哀癌").stdout.split("\t")[1] == "癌"
+    stored = Path("recogniser/recogniser.json")
+    stored.write_text(json.dumps(loaded(stored) | {"version": 2}), "utf-8")
+    assert UNKNOWN in run(*arguments, code=2).stderr
 
 
 def test_a_channel():

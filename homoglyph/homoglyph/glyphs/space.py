@@ -17,6 +17,7 @@ from homoglyph.glyphs.encoder import Encoder, encoder_digest, load_encoder
 
 SHIPPED = Path(__file__).parent / "model"
 ENCODER_FILE = "encoder.onnx"
+DESCRIPTIONS_FILE = "descriptions.onnx"
 VECTORS_FILE = "vectors.npz"
 VERSION = 1
 
@@ -62,12 +63,13 @@ def quantised(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
 
 
 def save_model(space: GlyphSpace, folder: Path) -> None:
-    """The encoder goes with the table, so the folder still opens when a later release ships another encoder."""
-    if not (folder / ENCODER_FILE).exists():
-        with written_whole(folder / ENCODER_FILE) as draft:
-            draft.write_bytes(space.encoder_path.read_bytes())
-    if encoder_digest(folder / ENCODER_FILE) != space.digest:
+    """The encoders go with the table, so the folder still works when a later release ships other ones."""
+    if (folder / ENCODER_FILE).exists() and encoder_digest(folder / ENCODER_FILE) != space.digest:
         raise HomoglyphError(f"{folder} holds another encoder. Choose another folder.")
+    for source in (space.encoder_path, space.encoder_path.with_name(DESCRIPTIONS_FILE)):
+        if source.exists() and not (folder / source.name).exists():
+            with written_whole(folder / source.name) as draft:
+                draft.write_bytes(source.read_bytes())
     with written_whole(folder / VECTORS_FILE) as draft:
         np.savez(draft, version=VERSION, encoder=space.digest, codes=space.codes, table=space.table)
 

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.glyphs.encoder import open_network
-from homoglyph.glyphs.space import SHIPPED, GlyphSpace, load_space
+from homoglyph.glyphs.space import DESCRIPTIONS_FILE, SHIPPED, GlyphSpace, load_space
 from homoglyph.recognition.forest import OPERATORS, Forest, forest_of
 from homoglyph.recognition.ids import exact, is_description, parse, plain
 from homoglyph.text.scripts import code_points
 
-DESCRIPTIONS_FILE = "descriptions.onnx"
 SPACE_KEY, LIKENESS_KEY = "homoglyph.descriptions.encoder", "homoglyph.descriptions.likeness"
 
 
@@ -44,7 +43,7 @@ def description_vectors(descriptions: Sequence[str], space: GlyphSpace) -> tuple
     if notes.get(SPACE_KEY) != space.digest:
         raise HomoglyphError(
             f"{path} was not trained for the encoder {space.encoder_path}. "
-            "Train one that is: homoglyph train descriptions --model DIR -o DIR"
+            "Train one that is: homoglyph train descriptions --model DIR -o NEW_DIR"
         )
     vectors = [network.run(None, network_inputs(forest_of([tree]), space))[0] for tree in trees]
     return np.concatenate(vectors), float(notes[LIKENESS_KEY])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import torch
@@ -44,9 +45,14 @@ def _load(recipe: AncientRecipe) -> tuple[GlyphSet, Relics]:
 
 
 def held_back(relics: Relics, validation_classes: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Half of each validation class's pictures in each period, rounded up. A copy of one is held back with it."""
+    """Half of each validation class's pictures in each period, rounded up. A copy of one is held back with it.
+
+    The half depends on the pictures alone, so a run on some of the periods holds back the same ones.
+    """
     held = np.zeros(len(relics.classes), bool)
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(np.isin(relics.classes, validation_classes)))
+    rows = sorted(
+        np.flatnonzero(np.isin(relics.classes, validation_classes)), key=lambda row: crc32(relics.glyphs[row].tobytes())
+    )
     groups: dict[tuple[int, int], list[int]] = {}
     for row in rows:
         groups.setdefault((int(relics.classes[row]), int(relics.periods[row])), []).append(row)

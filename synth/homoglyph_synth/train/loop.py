@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -54,6 +55,17 @@ def seeded(*seeds: int) -> np.random.Generator:
     return rng
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Vanishing gradients otherwise slow a processor by a tenth."""
+    np.finfo(np.float32), np.finfo(np.float64)  # NumPy warns if it first measures its types while they are flushed
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def _take_step(task: Task, step: int, seed: int) -> float:
     task.model.train()
     task.model.zero_grad()
@@ -90,11 +102,10 @@ def _validated(task: Task, standing: Standing, loss: float, folder: Path) -> Sta
 
 def fit(task: Task, folder: Path, *, seed: int, validate_every: int, stop_at: int | None = None) -> Standing:
     """Train until the task ends or step `stop_at`, going on from `folder`. At the end, loads the best weights."""
-    torch.set_flush_denormal(True)  # vanishing gradients otherwise slow a processor by a tenth
     standing = _resumed(task, folder)
     last = task.steps if stop_at is None else min(task.steps, stop_at)
     losses, saved = [], time.monotonic()
-    with progress("Training", last - standing.step, "step") as bar:
+    with progress("Training", last - standing.step, "step") as bar, _flushing_denormals():
         while standing.step < last:
             began = time.monotonic()
             losses.append(_take_step(task, standing.step, seed))

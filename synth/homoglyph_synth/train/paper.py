@@ -52,7 +52,7 @@ def modern_among_ancient(clean: NDArray[np.uint8]) -> Tensor:
 def ancient(clean: NDArray[np.uint8]) -> Tensor:
     """Ancient pictures are worn already, so they are only moved by an affine map, and now and then inverted."""
     count, size = clean.shape[:2]
-    affine = torch.eye(2, 3) * 1.05 + torch.randn(count, 2, 3) * torch.tensor([[0.1, 0.05, 0.05], [0.05, 0.07, 0.05]])
+    affine = torch.eye(2, 3) * 1.05 + torch.randn(count, 2, 3) * torch.tensor([[0.13, 0.07, 0.06], [0.07, 0.09, 0.06]])
     grid = functional.affine_grid(affine, [count, 1, size, size], align_corners=False)
     moved = functional.grid_sample(torch.from_numpy(clean)[:, None] / 255, grid, align_corners=False)
     return torch.where(torch.rand(count, 1, 1, 1) < _INVERTED, 1 - moved, moved)

@@ -9,10 +9,9 @@ import torch
 
 from homoglyph.files import write_text, written_whole
 from homoglyph.glyphs.fonts import Face, find_faces
-from homoglyph.glyphs.space import ENCODER_FILE, save_model
+from homoglyph.glyphs.space import DESCRIPTIONS_FILE, ENCODER_FILE, save_model
 from homoglyph.kernels import worker_count
 from homoglyph.recognition.ids_table import load_ids
-from homoglyph.recognition.queries import DESCRIPTIONS_FILE
 from homoglyph_synth.train.ancient_task import AncientTask
 from homoglyph_synth.train.description_task import DescriptionTask
 from homoglyph_synth.train.encoder_task import EncoderTask
