@@ -11,7 +11,7 @@ import signal
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
@@ -168,14 +168,16 @@ def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
     abandoned = Event()
 
     def send(job: _Job, _timeout: float) -> Any:
-        future = client.submit(job, key=f"homoglyph-{uuid4().hex}")
-        while not abandoned.is_set():
-            try:
-                with suppress(TimeoutError):
-                    return future.result(_GLANCE_SECONDS)
-            except KilledWorker:
-                return TaskFailed("the worker's process died")
-        raise CancelledError
+        future, finished = client.submit(job, key=f"homoglyph-{uuid4().hex}"), Event()
+        future.add_done_callback(lambda _: finished.set())
+        # Not `result` with a short timeout, which can fail inside Dask when the two meet.
+        while not finished.wait(_GLANCE_SECONDS):
+            if abandoned.is_set():
+                raise CancelledError
+        try:
+            return future.result()
+        except KilledWorker:
+            return TaskFailed("the worker's process died")
 
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
