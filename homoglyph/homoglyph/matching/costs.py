@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.kernels import kernel, threaded
+from homoglyph.matching import lanes
+from homoglyph.matching.lanes import LANES
 
 STEPS = 100
-_ROWS_A_JOB = 96  # they stay in the first-level cache
+_ROWS_A_JOB = 192
 
 
 @dataclass(frozen=True)
@@ -31,28 +33,33 @@ class Weights:
 
 @kernel
 def _fill_costs(
-    rows: NDArray[np.int16],
+    rows: NDArray[np.float32],
     row_scales: NDArray[np.float32],
-    columns: NDArray[np.int16],
+    tiles: NDArray[np.float32],
     column_scales: NDArray[np.float32],
     costs: NDArray[np.uint8],
 ) -> None:
-    """Four rows at a time, so that each column is loaded once for the four. `rows` is padded to suit."""
-    for column in range(len(columns)):
-        for row in range(0, len(rows), 4):
-            a = b = c = d = np.int32(0)
-            for part in range(columns.shape[1]):
-                value = np.int32(columns[column, part])
-                a, b = np.int32(a + value * rows[row, part]), np.int32(b + value * rows[row + 1, part])
-                c, d = np.int32(c + value * rows[row + 2, part]), np.int32(d + value * rows[row + 3, part])
-            for offset, dot in enumerate((a, b, c, d)):
-                alike: Any = np.int32(np.float32(dot) * (row_scales[row + offset] * column_scales[column]) + 0.5)
-                costs[row + offset, column] = STEPS - min(max(alike, 0), STEPS - 1)
+    """`tiles[tile, part, lane]` are the columns' directions. BLAS would do, but its idle threads spin on our cores."""
+    parts, dots = rows.shape[1], np.zeros(LANES, np.float32)
+    zero = lanes.load(dots, 0)
+    for tile in range(len(tiles)):
+        for row in range(len(rows)):
+            total = zero
+            for part in range(parts):
+                total = lanes.add_scaled(total, lanes.load(tiles, (tile * parts + part) * LANES), rows[row, part])
+            lanes.store(dots, 0, total)
+            scale, first = row_scales[row], np.uint64(tile * LANES)
+            for lane in range(LANES):
+                column: Any = first + np.uint64(
+                    lane
+                )  # unsigned, or numba's test for a negative index stays in the loop
+                alike: Any = np.int32(dots[lane] * (scale * column_scales[column]) + 0.5)
+                costs[row, column] = STEPS - min(max(alike, 0), STEPS - 1)
 
 
-def _directions(space: GlyphSpace, codes: NDArray[np.int32]) -> tuple[NDArray[np.int16], NDArray[np.float32]]:
+def _directions(space: GlyphSpace, codes: NDArray[np.int32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     directions = space.directions(codes)
-    return directions.astype(np.int16), np.sqrt(STEPS / np.maximum(np.einsum("ij,ij->i", directions, directions), 1))
+    return directions, np.sqrt(STEPS / np.maximum(np.einsum("ij,ij->i", directions, directions), 1))
 
 
 def substitution_costs(
@@ -63,14 +70,16 @@ def substitution_costs(
     A character costs 0 against itself alone, so an exact match beats an identical twin. One without a vector costs
     `STEPS` against any other. The dot products are whole numbers, so a pair's cost never depends on its company.
     """
-    rows, row_scales = _directions(space, np.append(first, np.zeros(-len(first) % 4, np.int32)))
-    columns, costs = _directions(space, second), np.empty((len(rows), len(second)), np.uint8)
+    rows, row_scales = _directions(space, first)
+    columns, column_scales = _directions(space, np.append(second, np.zeros(-len(second) % LANES, np.int32)))
+    tiles = np.ascontiguousarray(columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1))
+    costs = np.empty((len(rows), len(columns)), np.uint8)
 
     def fill(start: int) -> None:
         part = slice(start, start + _ROWS_A_JOB)
-        _fill_costs(rows[part], row_scales[part], *columns, costs[part])
+        _fill_costs(rows[part], row_scales[part], tiles, column_scales, costs[part])
 
     starts = range(0, len(rows), _ROWS_A_JOB)
     list(threaded(fill, starts, workers) if len(starts) > 1 else map(fill, starts))
     costs[np.intersect1d(first, second, assume_unique=True, return_indices=True)[1:]] = 0
-    return costs[: len(first)]
+    return np.ascontiguousarray(costs[:, : len(second)])

@@ -1,4 +1,4 @@
-"""Vectors of 64 integers for numba kernels.
+"""Vectors of 64 numbers for numba kernels.
 
 They are LLVM's own vector types, which it lowers to whatever the processor has: AVX-512, AVX2, NEON or plain
 instructions. Offsets count elements of a contiguous array, and nothing checks them.
@@ -26,7 +26,7 @@ class _Lanes(types.Type):
 
 
 def _llvm(dtype: Any) -> Any:
-    return ir.VectorType(ir.IntType(dtype.bitwidth), LANES)
+    return ir.VectorType(ir.FloatType() if dtype == types.float32 else ir.IntType(dtype.bitwidth), LANES)
 
 
 @register_model(_Lanes)
@@ -84,9 +84,22 @@ def _add_bytes(_typing: Any, wide: Any, narrow: Any) -> Any:
     return wide(wide, narrow), emit
 
 
+def _in_every_lane(builder: Any, number: Any, kind: Any) -> Any:
+    first = builder.insert_element(ir.Constant(kind, ir.Undefined), number, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * kind.count)
+
+
+@intrinsic
+def _add_scaled(_typing: Any, total: Any, _values: Any, _scale: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        scaled = builder.fmul(args[1], _in_every_lane(builder, args[2], args[1].type), flags=["contract"])
+        return builder.fadd(args[0], scaled, flags=["contract"])
+
+    return total(total, total, total.dtype), emit
+
+
 def _bits_at_least(builder: Any, values: Any, least: Any) -> Any:
-    first = builder.insert_element(ir.Constant(values.type, ir.Undefined), least, ir.IntType(32)(0))
-    reached = builder.icmp_signed(">=", values, _shuffle(builder, first, first, [0] * values.type.count))
+    reached = builder.icmp_signed(">=", values, _in_every_lane(builder, least, values.type))
     return builder.bitcast(reached, ir.IntType(values.type.count))
 
 
@@ -125,6 +138,7 @@ load: Any = _load  # (array, offset)
 store: Any = _store  # (array, offset, lanes)
 prefetch: Any = _prefetch  # (array, offset)
 add_bytes: Any = _add_bytes  # (wide lanes, unsigned bytes), paired as WIDENED says
+add_scaled: Any = _add_scaled  # (float lanes, float lanes, the number that multiplies the second)
 subtract = _binary(lambda builder, a, b: builder.sub(a, b))
 unsigned_max = _binary(lambda builder, a, b: builder.select(builder.icmp_unsigned(">", a, b), a, b))
 at_least: Any = _at_least  # (signed lanes, number): one bit a lane

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from homoglyph.matching.strings import Strings, as_texts, encode, encode_checked
 from homoglyph.progress import progress
 
 _MOST_GAINS = 1 << 28  # bytes of gain table; queries with a larger alphabet are searched in parts
+_PRINTS = 1 << 20
 MAX_LENGTH = 1_000_000
 
 
@@ -62,8 +63,25 @@ def nearest_keys(
     return Matches(found.astype(np.int64), np.where(found >= 0, distances, np.inf))
 
 
-def _first_equal_keys(queries: set[str], keys: list[str]) -> dict[str, int]:
-    return {keys[row]: row for row in reversed(list(compress(count(), map(queries.__contains__, keys))))}
+@kernel
+def _fingerprints(
+    letters: NDArray[np.int32], starts: NDArray[np.int64], alphabet: NDArray[np.int32]
+) -> NDArray[np.int64]:
+    prints = np.empty(len(starts) - 1, np.int64)
+    for row in range(len(prints)):
+        value = 0
+        for place in range(starts[row], starts[row + 1]):
+            value = (value + alphabet[letters[place]]) * 0x9E3779B1 & 0xFFFFFFFF
+        prints[row] = value * _PRINTS >> 32
+    return prints
+
+
+def _first_equal_keys(queries: list[str], keys: list[str], coded: Strings) -> dict[str, int]:
+    """Fingerprints spare a second pass over the keys' strings, which lie scattered in memory."""
+    own, wanted, marks = encode(queries), set(queries), np.zeros(_PRINTS, bool)
+    marks[_fingerprints(own.letters, own.starts, own.alphabet)] = True
+    likely = np.flatnonzero(marks[_fingerprints(coded.letters, coded.starts, coded.alphabet)])
+    return {keys[row]: row for row in likely[::-1].tolist() if keys[row] in wanted}
 
 
 def search(
@@ -86,7 +104,7 @@ def search(
     if max(max(map(len, texts), default=0), coded.lengths.max(initial=0)) > MAX_LENGTH:
         raise HomoglyphError(f"A string has more than {MAX_LENGTH:,} characters.")
     # Any two characters differ by something, so a query that is itself a key needs no search for its best.
-    equal = _first_equal_keys(set(texts), keys) if top == 1 else {}
+    equal = _first_equal_keys(texts, keys, coded) if top == 1 else {}
     others = [text for text in dict.fromkeys(texts) if text not in equal]
     with progress("Searching", len(others), "name") as bar:
         found = nearest_keys(others, coded, load_space(model), Weights(), top=top, workers=workers, advance=bar.update)
