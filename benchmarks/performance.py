@@ -125,6 +125,7 @@ def jobs(ids):
     yield "homoglyph correct", *by_rows, "correct left{n}.csv right{n}.txt --on name -o out.csv", rapidfuzz
     yield "homoglyph fit", *by_rows, "fit pairs{n}.csv --left-on read --right-on true -o out.json", None
     yield "homoglyph score", *by_rows, "score right{n}.txt left{n}.txt -o scores", None
+    yield "homoglyph score --by-line", *by_rows, "score right{n}.txt left{n}.txt --by-line -o scores", None
     yield "homoglyph flag", *by_pages, "flag pages{n} --reading reading{n}.csv -o flagged{n}", rapidocr
     yield "homoglyph apply", *by_pages, "apply flagged{n} -o out.txt", None
     yield "homoglyph find", *by_pages, "find flagged{n} ⿰木木", None
@@ -166,7 +167,10 @@ def main():
             if "bench" not in name:  # the jobs before it have filled the cache
                 run(job, sizes[0])
             times = {size: run(job, size) for size in sizes}
-            warm = "; ".join(f"{size:,} {unit}: " * bool(unit) + f"{spent:.3g} s" for size, spent in times.items())
+            warm = "; ".join(
+                f"{size:,} {unit[:-1] if size == 1 else unit}: " * bool(unit) + f"{spent:.3g} s"
+                for size, spent in times.items()
+            )
             ratios = "; ".join(f"{peer(size)[1] / times[size]:.2g}" for size in sizes[1:]) if peer else ""
             print(f"| `{name}` | {cold} | {warm} | {f'{peer(sizes[-1])[0]}: {ratios}' if peer else ''} |", flush=True)
 
