@@ -64,7 +64,7 @@ def test_fineness_and_regions(table_file):
 
 
 def test_tables_in_other_layouts_and_encodings(tmp_path):
-    lines = ";; a comment\r\nU+5F25\t弥\t⿰弓尔[G]\t⿰弓尓[JT]\r\n\r\n林\t⿰木木\r\n"
+    lines = ';; a comment\r\nU+5F25\t弥\t⿰弓尔[G]\t⿰弓尓[JT]\r\n\r\n\t"林" \tU+6797\t ⿰木木\t\r\n'
     (tmp_path / "ids.xz").write_bytes(lzma.compress(lines.encode("utf-16")))
     table = homoglyph.load_ids(tmp_path / "ids.xz")
     assert [str(table.tree(char, lang="ja")) for char in "弥林"] == ["⿰弓尓", "⿰木木"]

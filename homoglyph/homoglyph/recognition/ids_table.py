@@ -85,7 +85,7 @@ class IdsTable:
 
 def _forms(fields: list[str]) -> tuple[Form, ...]:
     forms = []
-    for entry in (_ENTRY.fullmatch(each.strip()) for each in fields if each.strip() and each[0] not in "*@"):
+    for entry in (_ENTRY.fullmatch(each) for each in fields if each[0] not in "*@"):
         assert entry  # the pattern matches any line
         checked_symbols(entry["ids"])
         forms.append(Form(entry["ids"], (entry["regions"] or entry["bare"] or "").replace("UCS2003", "")))
@@ -116,11 +116,11 @@ def load_ids(path: PathLike | None = None, *, encoding: str | None = None) -> Id
         raise HomoglyphError("There is no table of descriptions. Run `homoglyph data ids`, or give one with --ids.")
     forms: dict[str, tuple[Form, ...]] = {}
     for number, line in enumerate(split_lines(decode(_bytes_of(source), source, encoding)), 1):
-        if line.strip() and not line.startswith(("#", ";")):
-            fields = line.split("\t")
-            char, *fields = fields[1:] if line[:2].upper() in ("U+", "U-") and len(fields) > 1 else fields
+        cells = [text for cell in line.split("\t") if (text := cell.strip().strip('"'))]
+        if cells and cells[0][0] not in "#;":
+            char, *fields = [cell for cell in cells if cell[:2].upper() not in ("U+", "U-")] or cells[:1]
             try:
-                forms[char.strip()] = forms.get(char.strip(), ()) + _forms(fields)
+                forms[char] = forms.get(char, ()) + _forms(fields)
             except HomoglyphError as error:
                 raise HomoglyphError(f"{source}, line {number}: {error}") from None
     if not forms:
