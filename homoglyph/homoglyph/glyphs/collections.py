@@ -32,7 +32,7 @@ class Collection:
 
 def _gnt(path: Path) -> Labelled:
     with path.open("rb") as file:
-        number = 0
+        number, length = 0, path.stat().st_size
         while header := file.read(_GNT_HEADER.size):
             number += 1
             place = f"{path}, sample {number:,} at byte {file.tell() - len(header):,}"
@@ -41,7 +41,7 @@ def _gnt(path: Path) -> Labelled:
             size, tag, width, height = _GNT_HEADER.unpack(header)
             if size != _GNT_HEADER.size + width * height or not width * height:
                 raise HomoglyphError(f"{place}: {size:,} bytes do not fit {width} by {height} pixels. Is it a .gnt?")
-            if len(pixels := file.read(min(width * height, path.stat().st_size))) < width * height:
+            if len(pixels := file.read(min(width * height, length))) < width * height:
                 raise HomoglyphError(f"{place}: the file is cut off, {len(pixels):,} of {width * height:,} pixels in.")
             try:
                 label = tag.decode("gbk").strip("\0")

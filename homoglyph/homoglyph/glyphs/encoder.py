@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.digests import file_digest
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.kernels import threaded
 
 VERSION_KEY = "homoglyph.encoder.version"
@@ -53,8 +53,7 @@ def open_network(path: Path) -> Any:
     except Exception as error:  # ONNX Runtime's errors share no base class
         raise HomoglyphError(f"The encoder {path} is damaged or cut short: {error}") from None
     version = session.get_modelmeta().custom_metadata_map.get(VERSION_KEY)
-    if version != VERSION:
-        raise HomoglyphError(f"The encoder {path} has format version {version}; this homoglyph reads {VERSION}.")
+    require_version(f"The encoder {path}", version, VERSION)
     return session
 
 

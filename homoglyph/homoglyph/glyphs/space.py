@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import PathLike, written_whole
 from homoglyph.glyphs.encoder import Encoder, encoder_digest, load_encoder
 
@@ -94,8 +94,7 @@ def _read_space(path: Path, encoder: Path, _changed: tuple[int, ...]) -> GlyphSp
                 space = GlyphSpace(stored["codes"], stored["table"], str(stored["encoder"]), encoder)
     except (BadZipFile, EOFError, LookupError, TypeError, ValueError):
         raise HomoglyphError(f"{path} is damaged, cut short, or not a table of glyph vectors.") from None
-    if version != VERSION:
-        raise HomoglyphError(f"{path} has format version {version}; this homoglyph reads {VERSION}.")
+    require_version(path, version, VERSION)
     if space.table.ndim != 2 or space.table.shape[:1] != space.codes.shape or not len(space.codes):
         raise HomoglyphError(f"{path} is damaged: it does not hold one vector for each character.")
     if encoder_digest(encoder) != space.digest:

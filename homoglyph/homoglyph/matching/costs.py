@@ -50,9 +50,8 @@ def _fill_costs(
             lanes.store(dots, 0, total)
             scale, first = row_scales[row], np.uint64(tile * LANES)
             for lane in range(LANES):
-                column: Any = first + np.uint64(
-                    lane
-                )  # unsigned, or numba's test for a negative index stays in the loop
+                # Unsigned, or numba's test for a negative index stays in the loop.
+                column: Any = first + np.uint64(lane)
                 alike: Any = np.int32(dots[lane] * (scale * column_scales[column]) + 0.5)
                 costs[row, column] = STEPS - min(max(alike, 0), STEPS - 1)
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.kernels import kernel, threaded
-from homoglyph.matching.strings import Strings
+from homoglyph.matching.strings import Strings, starts_of
 
 _SAMPLE = 3000  # keys enough to tell which direction shares more
 _GROUP_LETTERS = 20_000
@@ -80,7 +80,7 @@ def _built(keys: Strings, backwards: bool, workers: int | None) -> Trie:
     firsts = np.full(len(keys), blank, np.int32)
     firsts[lengths > 0] = keys.letters[(keys.starts[1:] - 1 if backwards else keys.starts[:-1])[lengths > 0]]
     letters_under = np.bincount(firsts, np.maximum(lengths, 1)).astype(np.int64)
-    group_of = ((letters_under.cumsum() - letters_under) // _GROUP_LETTERS).astype(np.uint16)
+    group_of = (starts_of(letters_under)[:-1] // _GROUP_LETTERS).astype(np.uint16)
     groups = np.split(np.argsort(group_of[firsts], kind="stable"), np.bincount(group_of[firsts]).cumsum()[:-1])
     sizes = np.bincount(group_of, letters_under).astype(np.int64).tolist()
     duplicates = np.empty(len(keys), np.int32)

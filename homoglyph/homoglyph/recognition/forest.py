@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from homoglyph.matching.strings import starts_of
 from homoglyph.recognition.ids import ARITY, Node
 
 OPERATORS = tuple(ARITY)
@@ -90,6 +91,6 @@ def forest_of(trees: Sequence[Node]) -> Forest:
     sizes, rows = np.array([len(part) for part in parts]), np.concatenate(parts)
     owners = np.repeat(np.arange(len(parts)), sizes)
     kin = rows[:, 5:].astype(np.int64)
-    kin = np.where(kin < 0, -1, kin + (sizes.cumsum() - sizes)[owners, None])
+    kin = np.where(kin < 0, -1, kin + starts_of(sizes)[owners, None])
     nodes = [node for tree in trees for node in tree.walk()]
     return Forest(nodes, rows[:, 0].astype(np.int64), rows[:, 1:5].copy(), kin, owners)

@@ -6,17 +6,17 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from homoglyph.cache import cache_folder
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
+from homoglyph.formats.limits import check_limit
 from homoglyph.formats.text import decode, split_lines
 from homoglyph.recognition.ids import MAX_SYMBOLS, Node, checked_symbols, exact, parse
 from homoglyph.text.scripts import Lang, span
 
 Fineness = Literal["written", "coarse", "fine", "strokes"]
-FINENESSES: tuple[Fineness, ...] = get_args(Fineness)
 MAX_BYTES = 64 << 20
 
 _REGIONS: dict[Lang, str] = {"zhs": "G", "zht": "T", "ja": "J", "ko": "K"}
@@ -100,8 +100,7 @@ def _bytes_of(path: Path) -> bytes:
             data = file.read(MAX_BYTES + 1)
     except (lzma.LZMAError, EOFError):
         raise HomoglyphError(f"{path} is damaged or cut short.") from None
-    if len(data) > MAX_BYTES:
-        raise HomoglyphError(f"{path} holds over {MAX_BYTES >> 20} MB, too much for a table of descriptions.")
+    check_limit(path, len(data), MAX_BYTES, "bytes of descriptions")
     return data
 
 

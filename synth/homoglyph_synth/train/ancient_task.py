@@ -99,16 +99,13 @@ class AncientTask(StagedTask):
     def _ancient(self, rows: NDArray[np.intp]) -> Tensor:
         return self.embed(as_ink(self.relics.glyphs[part]) for part in in_parts(rows))
 
-    def _modern(self) -> Tensor:
-        return self.embed(as_ink(self.glyphs.references(part)) for part in in_parts(np.arange(len(self.glyphs.codes))))
-
     def anchors_and_classes(self) -> tuple[Tensor, Tensor, NDArray[np.intp]]:
-        return self._ancient(self.trained), self._modern(), self.own
+        return self._ancient(self.trained), self.embed_references(self.glyphs), self.own
 
     def retrieval(self) -> dict[str, dict[str, Any]]:
         """For each period: how many held-back pictures find their modern form among all of the period's characters,
         and among its validation characters alone; apart for characters with one picture, which training never saw."""
-        cosines, figures = (self._ancient(self.queries) @ self._modern().T).cpu().numpy(), {}
+        cosines, figures = (self._ancient(self.queries) @ self.embed_references(self.glyphs).T).cpu().numpy(), {}
         validating = np.isin(np.arange(cosines.shape[1]), self.glyphs.rows("validation"))
         for period, name in enumerate(self.recipe.periods):
             pictures = np.bincount(self.relics.classes[self.relics.periods == period], minlength=cosines.shape[1])

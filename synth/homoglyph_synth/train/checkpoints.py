@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from homoglyph.errors import HomoglyphError
+from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import written_whole
 
 LAST, BEST = "last.safetensors", "best.safetensors"
@@ -46,8 +46,7 @@ def _read(path: Path, prefix: str) -> tuple[Standing, dict[str, Tensor]]:
             tensors = {name.removeprefix(prefix): file.get_tensor(name) for name in names}
     except (SafetensorError, FileNotFoundError) as error:
         raise HomoglyphError(f"The checkpoint {path} is missing, damaged or cut short: {error}") from None
-    if notes.get("version") != VERSION:
-        raise HomoglyphError(f"{path} has format version {notes.get('version')}; this homoglyph reads {VERSION}.")
+    require_version(path, notes.get("version"), VERSION)
     return Standing(**json.loads(notes["standing"])), tensors
 
 

@@ -10,7 +10,7 @@ from homoglyph_synth.train.loop import seeded
 from homoglyph_synth.train.paper import as_in_paper
 from homoglyph_synth.train.recipe import EncoderRecipe, Stage
 from homoglyph_synth.train.scan import like_scans
-from homoglyph_synth.train.staged_task import StagedTask, as_ink, in_parts
+from homoglyph_synth.train.staged_task import StagedTask, in_parts
 
 AUGMENTATIONS = {"scan": like_scans, "paper": as_in_paper}
 
@@ -30,16 +30,13 @@ class EncoderTask(StagedTask):
         labels = self.with_negatives(stage, self.chances, np.arange(len(self.trained)), rng)[1].repeat(stage.views)
         return self.augment(self.glyphs.sample(self.trained[labels], rng)), labels
 
-    def _references(self, rows: NDArray[np.intp]) -> Tensor:
-        return self.embed(as_ink(self.glyphs.references(part)) for part in in_parts(rows))
-
     def anchors_and_classes(self) -> tuple[Tensor, Tensor, NDArray[np.intp]]:
-        vectors = self._references(self.trained)
+        vectors = self.embed_references(self.glyphs, self.trained)
         return vectors, vectors, np.arange(len(vectors))
 
     def validate(self) -> float:
         """Top-1 retrieval of the validation characters among all of the recipe's, drawn in the reference face."""
         rows, rng = self.glyphs.rows("validation"), seeded(self.recipe.seed)
         queries = self.embed(self.augment(self.glyphs.sample(part, rng)) for part in in_parts(rows))
-        found = (queries @ self._references(np.arange(len(self.glyphs.codes))).T).argmax(dim=1)
+        found = (queries @ self.embed_references(self.glyphs).T).argmax(dim=1)
         return float((found.cpu().numpy() == rows).mean())

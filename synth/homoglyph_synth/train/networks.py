@@ -7,6 +7,9 @@ from torch.nn import functional
 from homoglyph.errors import HomoglyphError
 from homoglyph_synth.train.recipe import Network
 
+# Each hidden layer's inputs and outputs, in widths, and its stride.
+_PLAN = [(1, 2, 2), (2, 2, 1), (2, 4, 2), (4, 4, 1), (4, 4, 1), (4, 8, 2), (8, 8, 1)]
+
 
 class Layer(nn.Module):
     """Convolution, normalisation and ReLU, with a shortcut where shapes allow. Muon wants the weight as a matrix."""
@@ -23,14 +26,17 @@ class Layer(nn.Module):
         return functional.relu(found + maps if self.shortcut else found)
 
 
+def _layers(plan: list[tuple[int, int, int]], width: int) -> nn.Sequential:
+    return nn.Sequential(*(Layer(a * width, b * width, stride) for a, b, stride in plan))
+
+
 class ConvNet(nn.Module):
     """Eight layers. The last map is flattened, not pooled, because where a stroke lies is what parts 未 from 末."""
 
     def __init__(self, size: int, width: int, dimensions: int) -> None:
         super().__init__()
         self.stem = Layer(1, width, 2, side=5)
-        plan = [(1, 2, 2), (2, 2, 1), (2, 4, 2), (4, 4, 1), (4, 4, 1), (4, 8, 2), (8, 8, 1)]
-        self.hidden = nn.Sequential(*(Layer(a * width, b * width, stride) for a, b, stride in plan))
+        self.hidden = _layers(_PLAN, width)
         self.head = nn.Linear(8 * width * ((size + 8) // 16) ** 2, dimensions, bias=False)
         self.centre = nn.BatchNorm1d(dimensions, affine=False)
         self.dimensions = dimensions
@@ -47,8 +53,7 @@ class Regions(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.stem = Layer(1, width, 2, side=5)
-        plan = [(1, 2, 2), (2, 2, 1), (2, 4, 2), (4, 4, 1), (4, 4, 1)]
-        self.hidden = nn.Sequential(*(Layer(a * width, b * width, stride) for a, b, stride in plan))
+        self.hidden = _layers(_PLAN[:5], width)
 
     def forward(self, glyphs: Tensor) -> Tensor:
         maps = self.hidden(self.stem(glyphs).contiguous(memory_format=torch.channels_last))

@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from homoglyph.errors import HomoglyphError
 from homoglyph_synth.train import checkpoints
+from homoglyph_synth.train.glyph_set import GlyphSet
 from homoglyph_synth.train.loop import best_device, half_precision, seeded
 from homoglyph_synth.train.losses import NormalisedSoftmax, SupervisedContrastive
 from homoglyph_synth.train.networks import build_network
@@ -106,6 +107,11 @@ class StagedTask(ABC):
                 vectors.append(self.model.network(glyphs.to(self.device)))
         self.model.train()
         return torch.cat(vectors)
+
+    def embed_references(self, glyphs: GlyphSet, rows: NDArray[np.intp] | None = None) -> Tensor:
+        """These characters, or all, in the reference face."""
+        rows = np.arange(len(glyphs.codes)) if rows is None else rows
+        return self.embed(as_ink(glyphs.references(part)) for part in in_parts(rows))
 
     def _mine_neighbours(self) -> None:
         anchors, classes, own = self.anchors_and_classes()

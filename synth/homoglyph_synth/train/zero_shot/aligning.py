@@ -13,7 +13,7 @@ from torch.nn import functional
 from homoglyph.recognition.forest import Forest, forest_of
 from homoglyph.recognition.ids import MAX_SYMBOLS
 from homoglyph_synth.train.zero_shot.base import Candidates, Recogniser
-from homoglyph_synth.train.zero_shot.nodes import NodeTransformer, Places, Vocabulary, whole_sequences
+from homoglyph_synth.train.zero_shot.nodes import NodeTransformer, Places, Vocabulary, positions_in, rows_by_owner
 from homoglyph_synth.train.zero_shot.recipe import RecogniserRecipe
 from homoglyph_synth.train.zero_shot.samples import Batch
 
@@ -37,7 +37,7 @@ class _Aligner(Recogniser):
 
     def _painted(self, forest: Forest, states: Tensor, spread: Tensor) -> Tensor:
         """Trees x cells x channels, flattened to unit vectors."""
-        positions, _ = whole_sequences(forest)
+        positions = positions_in(forest)
         places = self.tensor(forest.owners), self.tensor(positions)
         parts = torch.cat([spread.softmax(dim=1), self.ink(states).float()], dim=1)
         padded = parts.new_zeros(forest.count, positions.max() + 1, parts.shape[1]).index_put(places, parts)
@@ -60,7 +60,10 @@ class SequenceAligner(_Aligner):
 
     def index(self, candidates: Candidates) -> Tensor:
         forest = forest_of(candidates.trees)
-        positions, everyone = map(self.tensor, whole_sequences(forest))
+        positions, everyone = (
+            self.tensor(positions_in(forest)),
+            self.tensor(rows_by_owner(forest.owners)[forest.owners]),
+        )
         tokens = self._embedded([node.symbol for node in forest.nodes], _FORGET_SYMBOL) + self.positions(positions)
         states = self.transformer(tokens, everyone)
         return self._painted(forest, states, self.spread(states).float())
@@ -110,9 +113,7 @@ class RegionAligner(TreeAligner):
         forest = forest_of(candidates.trees)
         states, spread = self._nodes(forest)
         leaves = np.flatnonzero(forest.kin[:, 2] < 0)
-        counts = np.bincount(forest.owners[leaves])[:, None]
-        steps = np.arange(counts.max())
-        rows = np.where(steps < counts, counts.cumsum(axis=0) - counts + steps, -1)
+        rows = rows_by_owner(forest.owners[leaves])
         vectors = functional.normalize(self.radical(states[leaves]).float())
         return _Radicals(
             self._painted(forest, states, spread), self.tensor(rows), vectors, spread[leaves].log_softmax(dim=1)

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from homoglyph.matching.strings import starts_of
 from homoglyph.recognition.forest import OPERATORS, SLOTS, Forest
 from homoglyph.recognition.ids import Node
 
@@ -38,11 +39,16 @@ def vocabulary_of(trees: Sequence[Node], *, inner_names: bool) -> Vocabulary:
     return Vocabulary(sorted(symbols))
 
 
-def whole_sequences(forest: Forest) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each node's position in its description, and the rows of all that description's nodes, padded with -1."""
-    sizes = np.bincount(forest.owners)
-    starts, steps = (sizes.cumsum() - sizes)[forest.owners], np.arange(sizes.max())
-    return np.arange(len(starts)) - starts, np.where(steps < sizes[forest.owners, None], starts[:, None] + steps, -1)
+def positions_in(forest: Forest) -> NDArray[np.int64]:
+    """Each node's position in its own description."""
+    return np.arange(len(forest.owners)) - starts_of(np.bincount(forest.owners))[forest.owners]
+
+
+def rows_by_owner(owners: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each owner, its rows of the sorted `owners`, padded with -1."""
+    counts = np.bincount(owners)
+    steps = np.arange(counts.max())
+    return np.where(steps < counts[:, None], starts_of(counts)[:-1, None] + steps, -1)
 
 
 class Places(nn.Module):

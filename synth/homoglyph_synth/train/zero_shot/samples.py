@@ -11,11 +11,13 @@ from torch.nn import functional
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.collections import read_collection
+from homoglyph.matching.strings import starts_of
 from homoglyph.recognition.ids import Node
 from homoglyph.recognition.ids_table import IdsTable
 from homoglyph.text.scripts import code_points, from_code_points
 from homoglyph_synth.train.glyph_set import drawable
 from homoglyph_synth.train.scan import like_other_hands, like_scans
+from homoglyph_synth.train.staged_task import as_ink
 from homoglyph_synth.train.zero_shot.recipe import CLASSES, RecogniserRecipe
 
 
@@ -56,10 +58,11 @@ class Samples:
         self._pictures = None
         self.rows = np.arange(recipe.seen)
         if recipe.data.images:
-            self._pictures = read_collection(recipe.data.images, recipe.size, set(self.chars))
-            owners = np.array([self.chars.index(label) for label in self._pictures.labels])
+            row_of = {char: row for row, char in enumerate(self.chars)}
+            self._pictures = read_collection(recipe.data.images, recipe.size, row_of)
+            owners = np.array([row_of[label] for label in self._pictures.labels])
             self._counts = np.bincount(owners, minlength=recipe.seen)
-            self._starts, self._order = self._counts.cumsum() - self._counts, np.argsort(owners, kind="stable")
+            self._starts, self._order = starts_of(self._counts), np.argsort(owners, kind="stable")
             self.rows = np.flatnonzero(self._counts)
 
     def clean(self, rows: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.uint8]:
@@ -87,7 +90,7 @@ class Samples:
     def _augmented(self, clean: Sequence[NDArray[np.uint8]]) -> Tensor:
         order, scanned = torch.randperm(len(clean)), round(len(clean) * self.recipe.data.scanned)
         shuffled = np.stack(clean)[order.numpy()]
-        bent = like_other_hands(torch.from_numpy(shuffled[scanned:])[:, None] / 255)
+        bent = like_other_hands(as_ink(shuffled[scanned:]))
         return torch.cat([like_scans(shuffled[:scanned]), bent])[order.argsort()]
 
     def batch(self, rng: np.random.Generator) -> Batch:
@@ -100,6 +103,5 @@ class Samples:
         labels = np.array([numbers.setdefault(tree, len(numbers)) for tree in trees])
         references = None
         if matching:
-            references = torch.from_numpy(self.fonts.references(rows[np.unique(labels, return_index=True)[1]]))
-            references = references[:, None] / 255
+            references = as_ink(self.fonts.references(rows[np.unique(labels, return_index=True)[1]]))
         return Batch(self._augmented(glyphs), torch.from_numpy(labels), list(numbers), references)
