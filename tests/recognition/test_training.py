@@ -142,6 +142,16 @@ def test_an_invented_character_is_never_a_real_class(tmp_path):
     assert {tree.symbol for tree in trees if tree.parts} == {"⿱"}
 
 
+def test_nor_is_it_a_real_class_under_other_brackets(tmp_path):
+    from homoglyph_synth.train.zero_shot.samples import Samples
+
+    seen = "".join(f"{char}\t⿰木口\n" for char in CLASSES[:10])
+    (tmp_path / "ids.txt").write_text(f"{seen}{UNSEEN[0]}\t⿲木口⿰木口\n", "utf-8")
+    recipe = load_training(recipe_in(tmp_path, "align-tree")).model_copy(update={"seen": 10, "batch": 300})
+    trees = Samples(recipe, homoglyph.load_ids(tmp_path / "ids.txt")).batch(np.random.default_rng(0)).trees
+    assert set(map(str, trees)) == {"⿰木口", "⿱⿰木口⿰木口"}
+
+
 def test_ancient_forms_find_their_modern_ones(run, face, tmp_path):
     from homoglyph_synth.train.ancient_task import AncientTask
 

@@ -12,7 +12,7 @@ from torch.nn import functional
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.collections import read_collection
 from homoglyph.matching.strings import starts_of
-from homoglyph.recognition.ids import Node
+from homoglyph.recognition.ids import Node, flattened
 from homoglyph.recognition.ids_table import IdsTable
 from homoglyph.text.scripts import code_points, from_code_points
 from homoglyph_synth.train.glyph_set import drawable
@@ -53,7 +53,9 @@ class Samples:
         if missing := set(self.chars) - set(from_code_points(self.fonts.codes)):
             raise HomoglyphError(f"The recipe's faces lack {len(missing):,} seen characters, such as {min(missing)}.")
         self.trees = [table.tree(char, recipe.fineness) for char in self.chars]
-        self._real = frozenset(table.tree(char, recipe.fineness) for char in CLASSES)
+        # Compared by strokes and without brackets, or ⿱禾日 would pass for another character than the radical 香.
+        self._strokes = [table.tree(char, "strokes") for char in CLASSES]
+        self._real = frozenset(map(flattened, self._strokes))
         self._parts = np.array([len(table.tree(char).components) for char in self.chars])
         self._pictures = None
         self.rows = np.arange(recipe.seen)
@@ -81,7 +83,7 @@ class Samples:
         for (first, second), pictures in zip(pairs, drawn, strict=True):
             axis = int(rng.random() < 0.55)
             tree = Node("⿱⿰"[axis], (self.trees[first], self.trees[second]))
-            if tree not in self._real:
+            if flattened(Node(tree.symbol, (self._strokes[first], self._strokes[second]))) not in self._real:
                 share = 1 / (1 + (self._parts[second] / self._parts[first]) ** 0.5) + rng.uniform(-0.12, 0.06)
                 glyphs.append(_joined(pictures[0], pictures[1], axis, float(np.clip(share, 0.25, 0.7))))
                 trees.append(tree)
