@@ -1,10 +1,20 @@
+import unicodedata
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from homoglyph.text.build_variants import build
-from homoglyph.text.variants import FORMAT, TABLE, are_variants, conventions, fold, fold_width, variants_of
+from homoglyph.text.variants import (
+    FORMAT,
+    TABLE,
+    are_variants,
+    conventions,
+    fold,
+    fold_width,
+    unify_radicals,
+    variants_of,
+)
 
 VARIANTS = "關関 鐵鉄 髙高 﨑崎 會会 學学 爲為 說説 裏裡 邉辺 嶋島 濵浜 𠮷吉 發发 髮发 发発 淸清 无無 徃往 卽即"
 DIFFERENT = "己已 已巳 己巳 日曰 大太 未末 齊齋 干千 一壹 完煙 連聯 力カ"
@@ -32,6 +42,13 @@ def test_width_selectors_and_composition():
     assert fold_width("ｽｽﾞｷ　辻\U000e0100本１Ａ\u1112\u1161\u11ab") == "スズキ 辻本1A한"
     assert fold_width("①㈱關") == "①㈱關"
     assert are_variants("辻\U000e0100", "辻")
+
+
+def test_radicals_become_the_ideographs_that_they_look_like():
+    assert unify_radicals("⼭⽥の⼈は⻄の⻑い道、⻲⻫⻳⺁⿕ ①Ａ") == "山田の人は西の長い道、亀斉龟厂龠 ①Ａ"
+    radicals = "".join(map(chr, range(0x2E80, 0x2FD6)))
+    left = [char for char in unify_radicals(radicals) if char < "\u3400" and unicodedata.category(char) != "Cn"]
+    assert left == ["⺀"]  # the repeat mark has no ideograph
 
 
 def test_the_direction_of_a_convention():

@@ -17,6 +17,29 @@ SIMPLIFIED, JAPANESE, TAIWAN, HONG_KONG, OTHER = "sjtho"
 _SELECTOR_RANGES = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _SELECTORS = re.compile(f"[{_SELECTOR_RANGES}]")
 _WIDTHS_AND_SELECTORS = re.compile(f"[\u3000\uff01-\uffee{_SELECTOR_RANGES}]+")
+_RADICALS = re.compile("[\u2e80-\u2ef3\u2f00-\u2fd5]")
+# Unicode's Equivalent_Unified_Ideograph for the Radicals Supplement, from U+2E80 on. NFKC knows only the Kangxi block.
+_SUPPLEMENT = (
+    "⺀厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣尢𡯂巳幺彑𫜹忄心扌攵\u2e9a旡日月歺母民氵氺灬爫爫丬牛"
+    "犭王𤴔目示礻𥫗糹纟罓罒㓁冗𦉫羊𦍌𦍋耂肀聿肉𦥑艹艹艹虎衤覀西见角𧢲讠贝𧾷车辶辶辶邑"
+    "钅長镸长门𨸏阝雨青韦页风飞食𩙿飠饣𩠐马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀龟"
+)
+
+
+def unify_radicals(text: str) -> str:
+    """`text` with the ideograph that each radical's code point looks like, and at the same length.
+
+    A font draws both with one glyph, so the text of a PDF often has the radical.
+
+    >>> unify_radicals("⻲⼭⻫")
+    '亀山斉'
+    """
+    return _RADICALS.sub(lambda radical: _ideograph(radical[0]), text)
+
+
+@cache
+def _ideograph(radical: str) -> str:
+    return _SUPPLEMENT[ord(radical) - 0x2E80] if radical < "\u2f00" else unicodedata.normalize("NFKC", radical)
 
 
 def fold_width(text: str) -> str:
