@@ -26,10 +26,10 @@ def in_empty_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
-        ("cp932", ["㈱髙野屋"]),
+        ("cp932", ["㈱髙野屋", "スズキ製鋼"]),
         ("gbk", ["北京华光机械有限公司", "上海东方贸易公司"]),
         ("cp950", ["大同機械股份有限公司", "臺灣東方貿易公司"]),
-        ("cp949", ["똠방상사"]),
+        ("cp949", ["똠방상사", "한국동방무역"]),
         ("utf-16", ["𠮷田商店"]),
         ("utf-8-sig", ["𠮷田商店"]),
     ],
@@ -37,8 +37,18 @@ def in_empty_folder(tmp_path, monkeypatch):
 def test_a_table_links_to_itself_in_another_encoding(run, encoding, names):
     for name in (encoding, "utf-8"):
         Path(f"{name}.csv").write_bytes("\r\n".join(["name", *names]).encode(name))
-    run("link", f"{encoding}.csv", "utf-8.csv", "--on", "name", "-o", "out.csv")
+    said = run("link", f"{encoding}.csv", "utf-8.csv", "--on", "name", "-o", "out.csv").stderr
+    assert said.count("Read ") == said.count(f"Read {encoding}.csv as ") == (encoding != "utf-8-sig")
     assert [(row["name_left"], row["name_right"]) for row in rows_of(Path("out.csv"))] == [(n, n) for n in names]
+
+
+def test_a_named_encoding_leaves_the_runs_utf8_files_alone(run):
+    Path("truth.txt").write_bytes("山川商店と髙野屋".encode())
+    Path("read.txt").write_bytes("山川商店と髙野屋".encode("cp932"))
+    named = run("score", "truth.txt", "read.txt", "--encoding", "cp932")
+    assert named.stderr.count("Read ") == named.stderr.count("Read read.txt as cp932.") == 1
+    Path("read.txt").write_bytes(Path("truth.txt").read_bytes())
+    assert named.stdout == run("score", "truth.txt", "read.txt").stdout
 
 
 def test_readings_stay_text_in_the_table_and_the_report(run):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import logging
 import sys
 import warnings
 from importlib import import_module
@@ -23,6 +24,24 @@ class _Mistake(click.ClickException):
         return legible(self.message)
 
 
+class _Notices(logging.Handler):
+    """Prints what the library logs, each message once: a command may open one file several times.
+
+    The library logs an error where it has left some of the input out and gone on.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._said: set[str] = set()
+        self.incomplete = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.incomplete |= record.levelno >= logging.ERROR
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            click.echo(legible(message), err=True)
+
+
 class _Commands(click.Group):
     """Each public module of `commands` holds one click command, named `command`."""
 
@@ -35,8 +54,10 @@ class _Commands(click.Group):
         return import_module(f"{commands.__name__}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        log, notices = logging.getLogger("homoglyph"), _Notices()
+        log.addHandler(notices)
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone
         except HomoglyphError as error:
@@ -48,6 +69,9 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             ctx.exit(130)
+        finally:
+            log.removeHandler(notices)
+        return ctx.exit(1) if notices.incomplete else result
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

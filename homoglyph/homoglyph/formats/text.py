@@ -1,36 +1,56 @@
 """Turning a user's file into text."""
 
+import codecs
+import gzip
 import json
-import re
+import logging
+import zlib
 from pathlib import Path
 from typing import Any
+
+from chardetng_py import EncodingDetector
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.formats.limits import MAX_BYTES, check_limit
 
-_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949")
-# These three share one range of bytes, and chardet often takes a list of names in one for another. Firefox's detector
-# errs on other files than chardet does, so where it names one of them, the two must agree.
-_CONFUSABLE = {"euc-jp": "euc_jis_2004", "gbk": "gb18030", "euc-kr": "cp949"}
-_SECOND_OPINION_BYTES = 1 << 20
-# The detector knows only Hong Kong's Big5, whose table differs from that of Windows in these marks.
-_AS_WINDOWS_BIG5 = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
-_DECLARED = {
-    **dict.fromkeys(("shift-jis", "windows-31j", "cp932"), "cp932"),
-    **dict.fromkeys(("gb2312", "gbk", "gb18030"), "gb18030"),
-    **dict.fromkeys(("euc-kr", "cp949"), "cp949"),
-    **dict.fromkeys(("iso-8859-1", "windows-1252"), "cp1252"),
-    "big5": "cp950",
-    "euc-jp": "euc_jis_2004",
+log = logging.getLogger("homoglyph")
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
 }
-_NOT_ASCII = "[^\0-\x7f]"
+# Everyday names, and Python's codec for what Windows means by each. Its codecs of those names lack 髙, 镕 and 똠.
+_CODECS = {
+    "utf_8": "utf-8",
+    **dict.fromkeys(("shift_jis", "shiftjis", "sjis", "windows_31j"), "cp932"),
+    **dict.fromkeys(("euc_jp", "eucjp"), "euc_jis_2004"),
+    **dict.fromkeys(("iso_2022_jp", "iso2022_jp", "jis"), "iso2022_jp_ext"),
+    **dict.fromkeys(("gb2312", "gbk", "gb18030", "cp936", "euc_cn"), "gb18030"),
+    **dict.fromkeys(("big5", "big_5"), "cp950"),
+    **dict.fromkeys(("euc_kr", "euckr", "ks_c_5601_1987", "windows_949"), "cp949"),
+}
+_ADVICE = (
+    "Save it as UTF-8, or name its encoding with --encoding: Shift-JIS, EUC-JP, GBK, Big5, EUC-KR, UTF-16LE or another."
+)
 
 
 def read_bytes(path: Path) -> bytes:
-    """All of a file that is small enough to hold in memory."""
+    """All of a file that is small enough to hold in memory, unpacked if its name ends in .gz."""
     check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
-    return path.read_bytes()
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    try:
+        with gzip.open(path) as stream:
+            check_limit(path, stream.seek(MAX_BYTES + 1), MAX_BYTES, "bytes once unpacked")  # seeking keeps nothing
+            stream.seek(0)
+            return stream.read()
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise HomoglyphError(f"{path} is not a gzip file, or is damaged: {error}") from None
 
 
 def read_text(path: PathLike, *, encoding: str | None = None) -> str:
@@ -57,66 +77,47 @@ def parse_json(text: str, source: PathLike, *, first_line: int = 1) -> Any:
         raise HomoglyphError(f"{source}, line {first_line}: JSON nested too deeply, or a number too long.") from None
 
 
-def known_encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError:
-        raise HomoglyphError(f"{name!r} is not an encoding. Try utf-8, cp932, gb18030, cp950 or cp949.") from None
-    return name
-
-
 def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
-    """`data` as text, in `encoding` or else the one detected. `source` is named in errors."""
+    """`data` as text, in the codec that `codec_of` gives. `source` is named in messages."""
+    codec = codec_of(data, source, encoding)
     try:
-        if encoding:
-            text = data.decode(known_encoding(encoding))
-        else:
-            text = _as_utf8(data) or _as_declared(data) or _as_detected(data, source)
+        text = data.decode(codec)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise HomoglyphError(f"{source}, line {line}: not {error.encoding} text. Check --encoding.") from None
+        fault = "is cut in the middle of a character." if error.end == len(data) else f"is not {codec} text. {_ADVICE}"
+        raise HomoglyphError(f"{source}, line {line}: the file {fault}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise HomoglyphError(f"{source}, line {line}: a NUL byte, which {codec} text does not hold. {_ADVICE}")
     return text.removeprefix("\ufeff")
 
 
-def _as_utf8(data: bytes) -> str | None:
-    """The usual case, for which loading the detector would take longer than the job."""
+def codec_of(data: bytes, source: PathLike, encoding: str | None = None) -> str:
+    """The codec for a file that is, or begins with, `data`. Any but UTF-8 is logged.
+
+    `encoding` stands in for a detected legacy encoding only, since one run's files are often UTF-8 and legacy mixed.
+    """
+    named = _codec_named(encoding) if encoding else None
+    detector = EncodingDetector()
+    detector.feed(data, last=False)  # so that UTF-8 which is cut short is still UTF-8
+    detected = _CODECS.get(_spelling(detector.guess(tld=None, allow_utf8=True)))
+    marked = next((codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    is_utf8 = detected == "utf-8" and b"\0" not in data
+    codec = marked or (named if named and not is_utf8 else detected)
+    if not codec:
+        raise HomoglyphError(f"{source} is not valid UTF-8, and its encoding cannot be told. {_ADVICE}")
+    if codec != "utf-8":
+        log.warning(f"Read {source} as {codec}." + ("" if marked or named else " If that is wrong, give --encoding."))
+    return codec
+
+
+def _codec_named(name: str) -> str:
     try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        return None
-    is_utf16 = "\0" in text[:2] or text[:64].count("\0") > 8
-    # A word or two of GBK can be valid UTF-8 by chance: 溪山 comes out as Ϫɽ.
-    is_gbk = (
-        not re.search("[^\0-\u07ff]", text)
-        and re.search(_NOT_ASCII * 2, text)
-        and "\ufffd" not in data.decode("gb2312", "replace")
-    )
-    return None if is_utf16 or is_gbk else text
+        "".encode(codec := _CODECS.get(_spelling(name), name))
+    except LookupError:
+        raise HomoglyphError(f"{name!r} is not an encoding. Try Shift-JIS, EUC-JP, GBK, Big5 or EUC-KR.") from None
+    return codecs.lookup(codec).name
 
 
-def _as_declared(data: bytes) -> str | None:
-    """XML in the legacy encoding that it declares, read as Windows extends it."""
-    declared = re.match(rb"""<\?xml[^>]*encoding=["']([\w-]+)""", data)
-    codec = declared and _DECLARED.get(declared[1].decode().lower().replace("_", "-"))
-    return data.decode(codec) if codec else None
-
-
-def _as_detected(data: bytes, source: PathLike) -> str:
-    if not data:
-        return ""
-    import chardet
-    import chardetng_py
-
-    encoding = chardet.detect(
-        data, include_encodings=_ENCODINGS, max_bytes=len(data), compat_names=False, no_match_encoding=None
-    )["encoding"]
-    second = _CONFUSABLE.get(chardetng_py.detect(data[: data.find(b"\n", _SECOND_OPINION_BYTES) + 1 or None]).lower())
-    if encoding and (encoding.startswith("utf") or second in (None, encoding)):
-        text = data.decode(encoding)
-        # One or two characters are too few to judge by.
-        if encoding.startswith("utf") or len(text) - len(text.encode("ascii", "ignore")) > 2:
-            return text.translate(_AS_WINDOWS_BIG5) if encoding == "big5hkscs" else text
-    raise HomoglyphError(
-        f"Cannot tell the encoding of {source}. If it is text, save it as UTF-8 or name its encoding with --encoding "
-        "(cp932 or euc_jp for Japanese, gb18030 for Simplified, cp950 for Traditional, cp949 for Korean)."
-    )
+def _spelling(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())

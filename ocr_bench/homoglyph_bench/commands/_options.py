@@ -20,4 +20,4 @@ model_option = click.option(
     help="A folder with your own glyph vectors, and your own encoder if you trained one.",
 )
 workers_option = click.option("--workers", type=click.IntRange(min=1), help="Cores to use.  [default: all]")
-encoding_option = click.option("--encoding", help="Encoding of text inputs, such as cp932.  [default: detected]")
+encoding_option = click.option("--encoding", help="For inputs that are not UTF-8, such as GBK.  [default: detected]")

@@ -1,13 +1,12 @@
 """Firms' names from the national registries."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterator
 from pathlib import Path
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.text import known_encoding
+from homoglyph.formats.text import codec_of
 from homoglyph_synth.names.archives import lines_of, members, naming_damage
 
 TAIWAN_NAME_COLUMN = "公司名稱"
@@ -22,7 +21,7 @@ def japan_firm_names(path: Path, encoding: str | None = None) -> Iterator[str]:
     """
     with naming_damage(path):
         for stream in members(path, ".csv"):
-            text = io.TextIOWrapper(stream, known_encoding(encoding or _edition(stream.read(1 << 16))), newline="")
+            text = io.TextIOWrapper(stream, codec_of(stream.read(1 << 16), path, encoding or "cp932"), newline="")
             text.seek(0)
             for number, row in enumerate(csv.reader(lines_of(text)), 1):
                 if any(row) and len(row) < _COLUMNS:
@@ -30,11 +29,3 @@ def japan_firm_names(path: Path, encoding: str | None = None) -> Iterator[str]:
                 is_firm = any(row) and row[_NUMBER][:1].isdigit()
                 if is_firm and not (row[_NAME_IMAGE] or row[_CLOSED] or row[_LATEST] == "0" or row[_HIDDEN] == "1"):
                     yield row[_NAME]
-
-
-def _edition(head: bytes) -> str:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return "cp932"
-    return "utf-8-sig"
