@@ -10,14 +10,14 @@ import pytest
 from PIL import Image
 
 from homoglyph import HomoglyphError
-from homoglyph.formats import limits, page_images
+from homoglyph.formats import limits, page_images, text
 from homoglyph.formats.readings import read_pages
 from homoglyph.formats.tables import read_table
 from homoglyph_synth.names import sources
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "message"),
+    ("name", "content", "message"),
     [
         ("a.csv", "name" + ",c" * 17_000 + "\n山", "16,384 columns"),
         ("a.csv", "name" + ",c" * 10_000 + "\n山" * 60_000, "500,000,000 cells"),
@@ -26,8 +26,8 @@ from homoglyph_synth.names import sources
     ],
     ids=["wide", "ragged", "keys", "deep"],
 )
-def test_tables(tmp_path, name, text, message):
-    (tmp_path / name).write_text(text, "utf-8")
+def test_tables(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content, "utf-8")
     with pytest.raises(HomoglyphError, match=f"{name}.*{message}"):
         read_table(tmp_path / name, columns=["name"])
 
@@ -49,6 +49,13 @@ def test_workbooks(tmp_path):
         archive.writestr("padding", "")
         archive.getinfo("padding").file_size = limits.MAX_BYTES
     with pytest.raises(HomoglyphError, match="bytes once unpacked"):
+        read_table(path)
+
+
+def test_a_gzipped_table(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    (path := tmp_path / "a.csv.gz").write_bytes(gzip.compress("山川\n".encode() * 1000))
+    with pytest.raises(HomoglyphError, match="1,000 bytes once unpacked"):
         read_table(path)
 
 

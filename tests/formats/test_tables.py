@@ -1,12 +1,16 @@
 import contextlib
 import csv
+import gzip
 import io
 import random
+from datetime import date
 
 import openpyxl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
+import homoglyph
 from homoglyph import HomoglyphError
 from homoglyph.formats.tables import WRITTEN_SUFFIXES, find_column, read_table, text_column, write_csv, write_table
 
@@ -31,7 +35,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("legacy", NAMES)
 def test_every_encoding_gives_what_utf8_gives(read, legacy):
     text = "id,name\r\n" + "".join(f"{k},{name}\r\n" for k, name in enumerate(NAMES[legacy]))
-    for encoding in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"):
+    for encoding in (legacy, "utf-8", "utf-8-sig", "utf-16", "utf-32"):
         assert read(text, encoding=encoding) == {"id": ["0", "1", "2"], "name": NAMES[legacy]}, encoding
 
 
@@ -85,7 +89,11 @@ def test_quotes_in_tsv_are_text_unless_a_spreadsheet_wrote_them(read):
         ("a.jsonl", "[1]\n", "line 1: expected an object"),
         ("a.xlsx", "id,name", "not an .xlsx workbook"),
         ("a.parquet", "id,name", "not a Parquet file"),
-        ("a.xls", "id,name", "Save it as one of"),
+        ("a.xls", "id,name", "not an .xls workbook"),
+        ("a.ods", "PK", "not an .ods workbook"),
+        ("a.dta", "id,name", "not a Stata file"),
+        ("a.csv.gz", "id,name", "not a gzip file"),
+        ("a.numbers", "id,name", "Save it as one of"),
     ],
 )
 def test_a_fault_names_its_file_and_cause(read, name, text, message):
@@ -117,6 +125,72 @@ def test_cells_that_have_only_a_format_add_nothing(tmp_path):
     book.active["XFD5000"].number_format = "0.0"
     book.save(tmp_path / "a.xlsx")
     assert read_table(tmp_path / "a.xlsx").to_pydict() == {"name": ["山川商店"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "names"),
+    [
+        ("id,名称,所在地,\n,,県,市\n", ["名称"], ["id", "名称", "所在地 県", "所在地 市"]),
+        ("id,名称,所在地,\n,,県,市\n", ["名称", "市"], ["id", "名称", "所在地 県", "市"]),
+        ("一覧,,,\nid,名称,所在地,\n,,県,市\n", [], ["id", "名称", "所在地 県", "所在地 市"]),
+        ("売主,,買主,\n名称,住所,名称,住所\n", [], ["売主 名称", "売主 住所", "買主 名称", "買主 住所"]),
+        ("一覧,,2024年,\nid,名称,県,市\n", ["名称"], ["id", "名称", "県", "市"]),
+    ],
+)
+def test_two_header_rows_lose_no_heading(read, text, columns, names):
+    assert read(f"{text}1,山川,岩手,盛岡\n", columns=columns) == dict(
+        zip(names, (["1"], ["山川"], ["岩手"], ["盛岡"]), strict=True)
+    )
+
+
+def test_a_first_row_with_gaps_is_no_second_header(read):
+    assert read("id,name,\n,山川,note\n2,大和,\n")["name"] == ["山川", "大和"]
+    assert read(",name,city\n0,,\n1,大和,盛岡\n")["name"] == ["", "大和"]
+
+
+def test_empty_rows_can_keep_their_places(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,confidence\n山,1\n,\n川,1\n,\n", "utf-8")
+    assert read_table(path, keep_empty_rows=True)["text"].to_pylist() == ["山", "", "川"]
+
+
+def test_a_long_table_keeps_every_row(read):
+    ids = [str(k) for k in range(140_000)]
+    assert read("id,name\n" + "".join(f"{k},山\n" for k in ids)) == {"id": ids, "name": ["山"] * len(ids)}
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv.gz", ","), ("A.TSV.GZ", "\t")])
+def test_a_gzipped_table(tmp_path, name, separator):
+    (path := tmp_path / name).write_bytes(gzip.compress("id,name\n007,NA\n8,山川商店".replace(",", separator).encode()))
+    assert read_table(path).to_pydict() == CLEAN
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.string_view(), pa.large_string(), pa.binary(), pa.binary_view(), pa.dictionary(pa.int8(), pa.string())]
+)
+def test_every_arrow_string_type_links(tmp_path, run, kind):
+    names = ["大和製鋼", "山川商店"]
+    tags = pa.array([["a"], None], pa.list_(pa.string_view()))
+    table = pa.table({"name": pa.array(names).cast(kind), "tags": tags})
+    linked = homoglyph.link(table, pa.table({"name": names[::-1]}), on="name")
+    assert (linked["name_left"].type, linked["name_right"].to_pylist()) == (kind, names)
+    pq.write_table(table, path := tmp_path / "a.parquet")
+    run("link", path, path, "--on", "name", "-o", tmp_path / "out.csv")
+    assert read_table(tmp_path / "out.csv")["name_right"].to_pylist() == names
+
+
+@pytest.mark.parametrize(("version", "encoding"), [(118, "utf-8"), (117, "gbk"), (114, "cp932"), (114, "cp949")])
+def test_stata_files_in_any_encoding_give_their_labels(tmp_path, version, encoding):
+    import pandas as pd
+
+    names = NAMES.get(encoding, NAMES["cp932"])
+    stored = names if version == 118 else [c * len(name.encode(encoding)) for c, name in zip("XYZ", names, strict=True)]
+    days = pd.to_datetime(["2024-01-02"] * 3)
+    frame = pd.DataFrame({"name": stored, "kind": pd.Categorical(["b", "a", "b"]), "n": [1.5, None, 3], "day": days})
+    frame.to_stata(path := tmp_path / "a.dta", version=version, write_index=False, convert_dates={"day": "td"})
+    for name, blank in zip(names, stored, strict=True):  # pandas writes the old releases in Latin-1 only
+        path.write_bytes(path.read_bytes().replace(blank.encode(), name.encode(encoding), 1))
+    expected = {"name": names, "kind": ["b", "a", "b"], "n": [1.5, None, 3], "day": [date(2024, 1, 2)] * 3}
+    assert read_table(path).to_pydict() == expected
 
 
 def test_json_lines_keep_their_text(read):

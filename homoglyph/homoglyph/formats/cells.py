@@ -28,9 +28,32 @@ def typed_array(values: Sequence[Any]) -> pa.Array:
     return pa.array(map(_spelled, values), pa.string())
 
 
+def plain_type(kind: pa.DataType) -> pa.DataType:
+    """`kind` with ordinary strings in place of Arrow's views, which most of its own functions refuse."""
+    if kind in (pa.string_view(), pa.binary_view()):
+        return pa.large_string() if kind == pa.string_view() else pa.large_binary()
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, plain_type(kind.value_type), kind.ordered)
+    if pa.types.is_struct(kind):
+        return pa.struct(map(_plain_field, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(_plain_field(kind.key_field), _plain_field(kind.item_field), kind.keys_sorted)
+    if pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.list_(_plain_field(kind.value_field), getattr(kind, "list_size", -1))
+    return pa.large_list(_plain_field(kind.value_field)) if pa.types.is_large_list(kind) else kind
+
+
+def plain_schema(schema: pa.Schema) -> pa.Schema:
+    return pa.schema(map(_plain_field, schema), schema.metadata)
+
+
+def _plain_field(field: pa.Field) -> pa.Field:
+    return field.with_type(plain_type(field.type))
+
+
 def as_strings(column: pa.Array) -> pa.Array:
     try:
-        return column.cast(pa.string())
+        return column.cast(plain_type(column.type)).cast(pa.string())
     except pa.ArrowException:
         return pa.array(map(_spelled, column.to_pylist()), pa.string())
 

@@ -8,6 +8,7 @@ MAX_BYTES = 4 * 10**9  # of a file that is held in memory, once unpacked
 MAX_LIST_BYTES = 500 * 10**6  # of a list of names, whose size is not known until it has been unpacked
 MAX_COLUMNS = 16_384
 MAX_CELLS = 500_000_000  # rows times columns, empty cells included
+MAX_SHEET_ROWS = 1_048_576  # as in Excel
 MAX_SHEET_CELLS = 50_000_000  # in a workbook, which is read far more slowly
 MAX_PAGES = 10_000  # of one PDF or TIFF
 MAX_PIXELS = 85_000_000  # A2 paper at 450 dots an inch, and under the size at which Pillow warns

@@ -2,8 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +10,15 @@ import pyarrow as pa
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats import formulas
-from homoglyph.formats.headers import SEARCHED_ROWS, find_column, names_found
-from homoglyph.formats.reading_tables import COLUMNS, REQUIRED
+from homoglyph.formats.delimited import Layout, find_layout, lines_of, records
+from homoglyph.formats.headers import filled, find_column, names_found
+from homoglyph.formats.reading_tables import COLUMNS
 from homoglyph.formats.readings import ReadingFile
 from homoglyph.formats.rewriting import Revision
+from homoglyph.formats.sheets import as_texts, find_tables
 from homoglyph.formats.tables import read_table, write_table
 from homoglyph.formats.text import decode, read_bytes
-from homoglyph.pages import Box, Glyph
+from homoglyph.pages import Box
 
 # The new values of some of a row's cells, by the number of the row; numbers past the last row add rows.
 Cells = dict[int, dict[str, Any]]
@@ -36,103 +37,92 @@ def rewrite_table(file: ReadingFile, revision: Revision, encoding: str | None, p
 
     suffix = path.suffix.lower() if path.suffix.lower() == file.path.suffix.lower() else None
     if suffix in (".csv", ".tsv", ".txt"):
-        path.write_bytes(_delimited(file.path, encoding, glyphs, cells))
+        path.write_bytes(_delimited(file.path, encoding, cells))
     elif suffix == ".xlsx":
-        _workbook(file.path, glyphs, cells).save(path)
+        _workbook(file.path, cells).save(path)
     else:
         write_table(_columnar(read_table(file.path, encoding=encoding, columns=COLUMNS), cells, file.path), path)
-
-
-def _layout_lost(path: Path) -> HomoglyphError:
-    return HomoglyphError(f"The layout of {path.name} cannot be kept. Write the table under another suffix.")
 
 
 def _positions(header: Sequence[str], path: Path) -> dict[str, int]:
     return {name: header.index(find_column(header, name, path)) for name in COLUMNS if names_found(header, [name])}
 
 
-def _locate(
-    rows: Sequence[Sequence[str]], glyphs: Sequence[Glyph], path: Path
-) -> tuple[dict[str, int], list[int]] | None:
-    """The place of each of our columns, and of each row of the reading, if these `rows` hold it."""
-    top = next((i for i, row in enumerate(rows[:SEARCHED_ROWS]) if names_found(row, REQUIRED) == len(REQUIRED)), None)
-    if top is None:
-        return None
-    columns = _positions(rows[top], path)
-    data = [i for i in range(top + 1, len(rows)) if any(cell.strip() for cell in rows[i])]
-    texts = ["".join(rows[i][columns["text"] :][:1]).lstrip("' ") for i in data]
-    return (columns, data) if texts == [glyph.text.lstrip("' ") for glyph in glyphs] else None
-
-
-def _delimited(path: Path, encoding: str | None, glyphs: Sequence[Glyph], cells: Cells) -> bytes:
+def _delimited(path: Path, encoding: str | None, cells: Cells) -> bytes:
     data = read_bytes(path)
     text = decode(data, path, encoding)
-    for separator, quoted in product(",\t;|", (True, False)):
-        records = list(_records(text, separator, quoted)) if separator in text[:10_000] else []
-        values = [[_unquoted(cell) if quoted else cell for cell in record[:-1]] for record in records]
-        if found := _locate(values, glyphs, path):
-            break
-    else:
-        raise _layout_lost(path)
-    columns, rows = found
-    for row, changed in sorted(cells.items()):
-        if row >= len(rows):
-            records[-1][-1] = records[0][-1]
-            rows.append(len(records))
-            records.append([records[0][-1]])
-        record = records[rows[row]]
-        record[-1:-1] = [""] * (max(max(columns.values()) + 2, len(records[rows[0]])) - len(record))
+    layout = find_layout(text, path, COLUMNS)
+    columns, lines = _positions(layout.names, path), lines_of(text)
+    rows = [(span, row) for span, row in records(lines, layout, path) if filled(row)]
+    usual_end = _line_end(lines[0])
+    for number, changed in sorted(cells.items()):
+        if number < len(rows):
+            span, row = rows[number]
+            record = "".join(lines[span.start : span.stop])
+            typed, end = _as_typed(record, row, layout), _line_end(record)
+        else:
+            lines[-1] += "" if _line_end(lines[-1]) else usual_end
+            span, typed, end = range(len(lines), len(lines) + 1), [], usual_end
+        typed += [""] * (len(layout.names) - len(typed))
         for name in changed.keys() & columns.keys():
-            record[columns[name]] = _cell(str(changed[name]), record[columns[name]], separator, quoted)
-    written = "".join(separator.join(record[:-1]) + record[-1] for record in records)
-    return codecs.BOM_UTF8 * (data != text.encode()) + written.encode()
+            typed[columns[name]] = _cell(str(changed[name]), typed[columns[name]], layout)
+        lines[span.start : span.stop] = [""] * (len(span) - 1) + [layout.separator.join(typed) + end]
+    return codecs.BOM_UTF8 * (data != text.encode()) + "".join(lines).encode()
 
 
-def _records(text: str, separator: str, quoted: bool) -> Iterator[list[str]]:
-    """Each record's cells exactly as typed, and then its line end."""
-    edge = re.escape(separator)
-    in_quotes = rf' *"(?:[^"]++|"")*+" *(?![^{edge}\r\n])|' if quoted else ""
-    record: list[str] = []
-    for match in re.finditer(rf"({in_quotes}[^{edge}\r\n]*)({edge}|\r\n|\r|\n|\Z)", text):
-        record.append(match[1])
-        if match[2] != separator:
-            if record != [""] or match[2]:
-                yield [*record, match[2]]
-            record = []
+def _line_end(record: str) -> str:
+    return record[len(record.rstrip("\r\n")) :]
 
 
-def _unquoted(cell: str) -> str:
-    inner = cell.strip(" ")
-    return inner[1:-1].replace('""', '"') if len(inner) > 1 and inner[0] == inner[-1] == '"' else cell
+def _as_typed(record: str, row: Sequence[str], layout: Layout) -> list[str]:
+    """The cells of `row` with the padding and quotes that they have in `record`, from which they were parsed."""
+    typed, start = [], 0
+    for cell in row:
+        padding = len(record[start:]) - len(record[start:].lstrip(" ")) if layout.padded else 0
+        in_quotes = layout.quoted and record.startswith('"', start + padding)
+        typed.append(" " * padding + (_quoted(cell) if in_quotes else cell))
+        start += len(typed[-1]) + 1
+    return typed
 
 
-def _cell(value: str, old: str, separator: str, quoted: bool) -> str:
-    """Quoted if the old cell was. A formula is escaped unless the file already had it bare."""
-    if not value or value[0] != (_unquoted(old) or " ")[0]:
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def _cell(value: str, old: str, layout: Layout) -> str:
+    """Padded and quoted if the old cell was. A formula is escaped unless the file already had it bare."""
+    bare = old.lstrip(" ") if layout.padded else old
+    was_quoted = layout.quoted and bare.startswith('"')
+    if value[:1] != bare[was_quoted:][:1]:
         value = formulas.escape(pa.array([value]))[0].as_py()
-    needs_quotes = separator in value or (quoted and (_unquoted(old) != old or re.search('^"|[\r\n]', value)))
-    return '"' + value.replace('"', '""') + '"' if needs_quotes else value
+    needs_quotes = was_quoted or layout.separator in value or (layout.quoted and re.search('^[" ]|[\r\n]', value))
+    return old.removesuffix(bare) + (_quoted(value) if needs_quotes else value)
 
 
-def _workbook(path: Path, glyphs: Sequence[Glyph], cells: Cells) -> Any:
+def _workbook(path: Path, cells: Cells) -> Any:
     import openpyxl
 
-    book, shown = (
-        openpyxl.load_workbook(path, data_only=data_only, rich_text=not data_only) for data_only in (False, True)
-    )
-    for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
-        values = [["" if value is None else str(value) for value in row] for row in shown[sheet.title].values]
-        if found := _locate(values, glyphs, path):
-            columns, rows = found
-            for row, changed in cells.items():
-                for name in changed.keys() & columns.keys():
-                    cell = sheet.cell(
-                        (rows[row] if row < len(rows) else rows[-1] + 1 + row - len(rows)) + 1, columns[name] + 1
-                    )
-                    cell.value = changed[name]
-                    cell.data_type = "n" if name in Box._fields else "s"  # text that begins with = stays text
-            return book
-    raise _layout_lost(path)
+    from homoglyph.formats.workbooks import read_sheets
+
+    tables = find_tables(read_sheets(path), COLUMNS, path)
+    places = [
+        (table, number)
+        for table in tables
+        for number, row in enumerate(table.rows, table.header.height + 1)
+        if filled(as_texts(row))
+    ]
+    end = tables[-1].header.height + len(tables[-1].rows)
+    book = openpyxl.load_workbook(path, rich_text=True)
+    for row, changed in cells.items():
+        table, number = places[row] if row < len(places) else (tables[-1], end + 1 + row - len(places))
+        columns, sheet = _positions(table.header.names, path), book[table.sheet]
+        for name in changed.keys() & columns.keys():
+            cell = sheet.cell(number, columns[name] + 1)
+            if cell.coordinate in sheet.merged_cells:
+                raise HomoglyphError(f"{path.name}: {cell.coordinate} must change, but is a merged cell. Write .csv.")
+            cell.value = changed[name]
+            cell.data_type = "n" if name in Box._fields else "s"  # text that begins with = stays text
+    return book
 
 
 def _columnar(table: pa.Table, cells: Cells, path: Path) -> pa.Table:

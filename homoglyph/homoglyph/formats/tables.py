@@ -14,40 +14,48 @@ import pyarrow.csv
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, written_whole
 from homoglyph.formats import formulas
-from homoglyph.formats.cells import as_strings, string_array, typed_array
+from homoglyph.formats.cells import as_strings, plain_schema, string_array
 from homoglyph.formats.delimited import split_columns
 from homoglyph.formats.headers import column_names
 from homoglyph.formats.headers import find_column as find_column
 from homoglyph.formats.json_lines import read_json_lines, write_json_lines
 from homoglyph.formats.limits import MAX_BYTES, check_limit, check_shape
+from homoglyph.formats.sheets import find_tables, joined_columns
+from homoglyph.formats.stata import read_stata
+from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, table_suffix
 from homoglyph.formats.text import decode, read_bytes
-from homoglyph.formats.workbooks import read_workbook, write_workbook
+from homoglyph.formats.writing_workbooks import write_workbook
 
-READ_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet", ".jsonl", ".ndjson")
+READ_SUFFIXES = (*TABLE_SUFFIXES, ".txt")
 WRITTEN_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 
 
-def read_table(path: PathLike, *, encoding: str | None = None, columns: Sequence[str] = ()) -> pa.Table:
-    """Read a table. CSV, TSV and .txt give strings exactly as typed; the other formats keep their types.
+def read_table(
+    path: PathLike, *, encoding: str | None = None, columns: Sequence[str] = (), keep_empty_rows: bool = False
+) -> pa.Table:
+    """Read a table. CSV, TSV and .txt give strings as typed, workbooks what they show, and the others their own types.
 
     `columns` are names that the caller will look for, with `find_column` or `text_column`. They help to find the
-    separator, the sheet, and the header under a title; all columns are returned, whether or not these are there.
+    separator, the sheets, and the header under a title; all columns are returned, whether or not these are there.
+    `keep_empty_rows` keeps those above the last filled row, for a caller that pairs rows by position.
     """
     path = Path(path)
-    suffix = path.suffix.lower()
+    suffix = table_suffix(path)
     if suffix not in READ_SUFFIXES:
         raise HomoglyphError(f"{path} is not a table that can be read. Save it as one of {', '.join(READ_SUFFIXES)}.")
     if suffix == ".parquet":
         return _read_parquet(path)
+    if suffix == ".dta":
+        return read_stata(path, encoding)
     if suffix in (".jsonl", ".ndjson"):
         return read_json_lines(path, encoding)
-    if suffix == ".xlsx":
-        header, cells = read_workbook(path, columns)
-        arrays = [typed_array(values) for values in cells]
-        arrays = [array.fill_null("") if array.type == pa.string() else array for array in arrays]
+    if suffix in WORKBOOK_SUFFIXES:
+        from homoglyph.formats.workbooks import read_sheets  # openpyxl is slow to import
+
+        header, arrays = joined_columns(find_tables(read_sheets(path), columns, path))
     else:
         header, arrays = _read_delimited(path, encoding, columns)
-    return _without_empty_parts(header, arrays, columns, path)
+    return _without_empty_parts(header, arrays, columns, path, keep_empty_rows)
 
 
 def text_column(table: pa.Table, wanted: str, source: PathLike) -> list[str]:
@@ -68,7 +76,9 @@ def _read_delimited(path: Path, encoding: str | None, wanted: Sequence[str]) -> 
     return header, columns
 
 
-def _without_empty_parts(header: list[str], columns: list[pa.Array], wanted: Sequence[str], path: Path) -> pa.Table:
+def _without_empty_parts(
+    header: list[str], columns: list[pa.Array], wanted: Sequence[str], path: Path, keep_empty_rows: bool
+) -> pa.Table:
     names = column_names(header, wanted, path)
     used = {name: _has_value(column) for name, column in zip(names, columns, strict=True)}
     kept = [name for name, typed in zip(names, header, strict=True) if typed.strip() or pc.any(used[name]).as_py()]
@@ -76,7 +86,12 @@ def _without_empty_parts(header: list[str], columns: list[pa.Array], wanted: Seq
         raise HomoglyphError(f"{path} is empty.")
     table = pa.Table.from_arrays(columns, names).select(kept)
     # In a single column an empty row is a blank value, and dropping it would shift the rows below.
-    return table.filter(reduce(pc.or_, used.values())) if len(kept) > 1 else table
+    if len(kept) == 1:
+        return table
+    is_filled = reduce(pc.or_, used.values())
+    if keep_empty_rows and pc.any(is_filled).as_py():
+        return table.slice(0, pc.indices_nonzero(is_filled)[-1].as_py() + 1)
+    return table.filter(is_filled)
 
 
 def _has_value(column: pa.Array) -> pa.Array:
@@ -95,7 +110,8 @@ def _read_parquet(path: Path) -> pa.Table:
             check_shape(path, stated.num_rows, stated.num_columns)
             size = sum(stated.row_group(number).total_byte_size for number in range(stated.num_row_groups))
             check_limit(path, size, MAX_BYTES, "bytes once unpacked")
-            return file.read()
+            table = file.read()
+            return table.cast(plain_schema(table.schema))
         except MemoryError:
             raise
         except (pa.ArrowException, OSError, UnicodeDecodeError) as error:

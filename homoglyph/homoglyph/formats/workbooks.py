@@ -1,123 +1,113 @@
-"""Excel workbooks."""
+"""The sheets of .xlsx, .xls and .ods workbooks, with their cells as they are shown.
+
+Each format has a library of its own, because those that read all three give no number formats.
+"""
 
 import io
 import re
-import traceback
 import warnings
-import zlib
-from collections.abc import Sequence
-from datetime import datetime, time
-from itertools import islice, zip_longest
+from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, BinaryIO
-from zipfile import BadZipFile, ZipFile
+from typing import Any
+from zipfile import ZipFile
 
-import pyarrow as pa
+import openpyxl
+import xlrd
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+from openpyxl.worksheet._reader import WorkSheetParser
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.headers import SEARCHED_ROWS, find_header, names_found
-from homoglyph.formats.limits import MAX_COLUMNS, MAX_SHEET_CELLS, check_limit, check_unpacked
+from homoglyph.formats.limits import check_unpacked
+from homoglyph.formats.number_formats import builtin_formats, shown, value_or_text
+from homoglyph.formats.sheets import Sheet, rows_of
 from homoglyph.formats.text import read_bytes
 
-MAX_ROWS, MAX_CELL_LENGTH = 1_048_576, 32_767
-_EXACT_DIGITS = 15
+Cells = Iterator[tuple[int, int, Any]]
 _ESCAPED_CONTROL = re.compile("_x00([01][0-9A-F]|5F)_")
-_DAMAGED = (
-    BadZipFile,
-    OSError,
-    zlib.error,
-    EOFError,
-    LookupError,
-    SyntaxError,
-    TypeError,
-    ValueError,
-    NotImplementedError,
-)
 
 
-def read_workbook(path: Path, wanted: Sequence[str]) -> tuple[list[str], list[Sequence[Any]]]:
-    """The header and columns of the first visible sheet that has most of `wanted`."""
-    import openpyxl
-
-    file = io.BytesIO(read_bytes(path))
+def read_sheets(path: Path) -> list[Sheet]:
+    """The content tells the format, since programs often save one under another's suffix."""
+    data = read_bytes(path)
     try:
-        check_unpacked(path, ZipFile(file))
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            tops = [[[str(v or "") for v in row] for row in _rows(sheet, SEARCHED_ROWS, path)] for sheet in sheets]
-            merits = [max(((names_found(row, wanted), any(row)) for row in top), default=(0, False)) for top in tops]
-            chosen = merits.index(max(merits))
-            rows = _rows(sheets[chosen], MAX_ROWS + 1, path)[find_header(tops[chosen], wanted) :]
-    except HomoglyphError:
+            if not data.startswith(b"PK"):
+                return list(_xls_sheets(data, path))
+            check_unpacked(path, archive := ZipFile(file := io.BytesIO(data)))
+            return list((_ods_sheets if "content.xml" in archive.namelist() else _xlsx_sheets)(file, path))
+    except (HomoglyphError, MemoryError):
         raise
-    except _DAMAGED as error:
-        raise HomoglyphError(f"{path} is not an .xlsx workbook, or is damaged or locked: {error}") from None
-    columns = list(zip_longest(*rows))
-    return ["" if column[0] is None else str(column[0]) for column in columns], [column[1:] for column in columns]
+    except Exception as error:  # on a damaged file, these libraries raise nearly every kind
+        kind = path.suffix.lower()
+        raise HomoglyphError(f"{path} is not an {kind} workbook, or is damaged or locked: {error}") from None
 
 
-def _rows(sheet: Any, count: int, path: Path) -> list[list[Any]]:
-    """The first `count` rows, without the cells to the right and below that have a format and no value."""
-    sheet.reset_dimensions()  # many programs state a wrong size, and rows past it would be lost
-    rows: list[list[Any]] = []
-    height = width = visited = 0
-    for cells in islice(sheet.iter_rows(), count):
-        used = next((end for end in range(len(cells), 0, -1) if cells[end - 1].value is not None), 0)
-        rows.append([_shown(cell) for cell in cells[:used]])
-        height, width, visited = len(rows) if used else height, max(width, used), visited + len(cells)
-        check_limit(path, max(height * width, visited), MAX_SHEET_CELLS, "cells in a sheet")
-    check_limit(path, len(rows), MAX_ROWS, "rows")
-    return rows[:height]
+def _xlsx_sheets(file: io.BytesIO, path: Path) -> Iterator[Sheet]:
+    """Through openpyxl's parser: its public reader gives merged cells only after making an object of every cell."""
+    book = openpyxl.load_workbook(file, read_only=True)
+    codes = builtin_formats(font.charset for font in book._fonts) | dict(enumerate(book._number_formats, 164))
+    formats = [codes.get(style.numFmtId, "General") for style in book._cell_styles]
+
+    def cells(parser: Any) -> Cells:
+        for cell in (cell for _, row in parser.parse() for cell in row if cell["value"] is not None):
+            if isinstance(value := cell["value"], str) and "_x00" in value:
+                value = _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), value)
+            yield cell["row"] - 1, cell["column"] - 1, shown(value, formats[cell["style_id"] or 0], book.epoch)
+
+    for sheet in book.worksheets:
+        if sheet.sheet_state != "visible":
+            yield Sheet(sheet.title, [], hidden=True)
+            continue
+        parser = WorkSheetParser(sheet._get_source(), sheet._shared_strings, data_only=True)
+        rows = rows_of(cells(parser), path)
+        merged = parser.merged_cells.mergeCell if parser.merged_cells else []
+        yield Sheet(sheet.title, rows, [(range(area.min_row - 1, area.max_row), area.min_col - 1) for area in merged])
 
 
-def _shown(cell: Any) -> Any:
-    value = cell.value
-    if isinstance(value, str):
-        return _ESCAPED_CONTROL.sub(lambda code: chr(int(code[1], 16)), value) if "_x00" in value else value
-    if type(value) is int and re.fullmatch("00+", cell.number_format or ""):
-        return str(value).zfill(len(cell.number_format))  # an id such as 007, kept as a number with a format
-    return value.date() if isinstance(value, datetime) and value.time() == time() else value
+def _xls_sheets(data: bytes, path: Path) -> Iterator[Sheet]:
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    stated = {number: format.format_str for number, format in book.format_map.items() if number >= 164}
+    codes = builtin_formats(font.character_set for font in book.font_list) | stated
+    formats = [codes.get(style.format_key) or "General" for style in book.xf_list]
+
+    def value(cell: Any) -> Any:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        return shown(cell.value, formats[cell.xf_index], MAC_EPOCH if book.datemode else WINDOWS_EPOCH)
+
+    for sheet in book.sheets():
+        rows = enumerate([] if sheet.visibility else sheet.get_rows())
+        cells = ((y, x, value(cell)) for y, row in rows for x, cell in enumerate(row) if cell.value != "")
+        merged = [(range(top, bottom), left) for top, bottom, left, _ in sheet.merged_cells]
+        yield Sheet(sheet.name, rows_of(cells, path), merged, bool(sheet.visibility))
 
 
-def write_workbook(table: pa.Table, stream: BinaryIO, path: Path) -> None:
-    """Write text as text. `path` is named in errors."""
-    import xlsxwriter
+def _ods_sheets(file: io.BytesIO, path: Path) -> Iterator[Sheet]:
+    import odfdo
 
-    if table.num_rows >= MAX_ROWS or table.num_columns > MAX_COLUMNS:
-        raise HomoglyphError(
-            f"{path}: a sheet holds {MAX_ROWS - 1:,} rows of {MAX_COLUMNS:,} columns, not {table.num_rows:,} of "
-            f"{table.num_columns:,}. Write .csv or .parquet."
-        )
-    packed = io.BytesIO()  # on a full disk, the writer would leave its zip open, to complain again at exit
-    with TemporaryDirectory(ignore_cleanup_errors=True) as parts:
-        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": parts})
-        _fill(book.add_worksheet(), table, path)
-        try:
-            book.close()  # not in a `with` block, which would pack all the rows before heeding Ctrl-C
-        except xlsxwriter.exceptions.FileCreateError as error:
-            traceback.clear_frames(error.args[0].__traceback__)  # closes that zip while `packed` is still open
-            raise error.args[0] from None
-    stream.write(packed.getbuffer())
+    document = odfdo.Document(file)
+    for number, table in enumerate(document.body.tables):
+        merged: list[tuple[range, int]] = []
+        hidden = not document.get_table_displayed(number)
+        yield Sheet(table.name or "", [] if hidden else rows_of(_ods_cells(table, merged), path), merged, hidden)
 
 
-def _fill(sheet: Any, table: pa.Table, path: Path) -> None:
-    sheet.freeze_panes(1, 0)
-    for row, values in enumerate(zip(*([name, *table[name].to_pylist()] for name in table.column_names), strict=True)):
-        for column, value in enumerate(values):
-            if isinstance(value, bool):
-                sheet.write_boolean(row, column, value)
-            elif isinstance(value, int | float) and abs(value) < 10**_EXACT_DIGITS:
-                sheet.write_number(row, column, value)
-            elif value is not None and value == value and value != "":
-                _write_text(sheet, row, column, str(value), path)
+def _ods_cells(table: Any, merged: list[tuple[range, int]]) -> Cells:
+    """Adds to `merged` as it goes. Repeats are spelled out only where filled: a sheet ends in a million empty rows."""
+    rows = table.get_elements("table:table-row | */table:table-row | table:table-row-group/*//table:table-row")
+    for ys, row in _repeats(rows):
+        for xs, cell in _repeats(row.children):
+            # The file holds each cell's text as it is shown. A comment's paragraphs lie one level further down.
+            text = "\n".join(paragraph.inner_text for paragraph in cell.get_elements("text:p"))
+            if text and cell.tag == "table:table-cell":
+                merged += [(range(ys.start, ys.start + cell.span_area()[1]), xs.start)] * (cell.span_area()[1] > 1)
+                value = text if cell.type in (None, "string") else value_or_text(cell.get_value(), text.strip())
+                yield from ((y, x, value) for y in ys for x in xs)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, path: Path) -> None:
-    if len(text) > MAX_CELL_LENGTH:
-        raise HomoglyphError(f"{path}, row {row + 1}: a cell holds {MAX_CELL_LENGTH:,} characters at most.")
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])  # whole, the writer takes it for markup
-    else:
-        sheet.write_string(row, column, text)
+def _repeats(elements: list[Any]) -> Iterator[tuple[range, Any]]:
+    start = 0
+    for element in elements:
+        yield range(start, start := start + (element.repeated or 1)), element

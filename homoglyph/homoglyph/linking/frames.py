@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.cells import string_array
+from homoglyph.formats.cells import plain_type, string_array
 from homoglyph.formats.headers import find_column
 from homoglyph.linking.records import NONE
 
@@ -21,6 +21,8 @@ def _as_text(cell: object) -> str:
     """pandas turns whole numbers into floats when one is missing; 7.0 must still equal 7."""
     if isinstance(cell, float):
         return "" if cell != cell else str(int(cell)) if cell.is_integer() else str(cell)
+    if isinstance(cell, bytes):  # some databases write their text to Parquet unmarked
+        return cell.decode(errors="backslashreplace")
     return "" if cell is None else str(cell)
 
 
@@ -77,11 +79,10 @@ class Frame:
         positions = arrow_array(rows, rows != NONE)
         if self.library == "pandas":
             return {name: _take_pandas(self.native[name], rows) for name in self.names}
-        picks = positions if self.library == "pyarrow" else self.column(positions)
-        return {
-            name: getattr(self.native[name], "take" if self.library == "pyarrow" else "gather")(picks)
-            for name in self.names
-        }
+        if self.library == "polars":
+            picks = self.column(positions)
+            return {name: self.native[name].gather(picks) for name in self.names}
+        return {name: _take_arrow(self.native[name], positions) for name in self.names}
 
     def column(self, array: pa.Array) -> Any:
         """An Arrow array as a column of this table's library."""
@@ -100,6 +101,10 @@ class Frame:
         if self.library == "pyarrow":
             return pa.Table.from_arrays(list(columns.values()), list(columns))
         return __import__(self.library).DataFrame(dict(columns))
+
+
+def _take_arrow(column: pa.ChunkedArray, positions: pa.Array) -> pa.ChunkedArray:
+    return column.cast(plain_type(column.type)).take(positions).cast(column.type)
 
 
 def _take_pandas(column: Any, rows: NDArray[np.int64]) -> Any:

@@ -12,6 +12,7 @@ from typing import Literal
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.limits import MAX_LIST_BYTES, check_limit
+from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, table_suffix
 from homoglyph.formats.tables import read_table, text_column
 from homoglyph.formats.text import decode, split_lines
 from homoglyph.recipes import Section
@@ -90,7 +91,7 @@ def _file_names(path: Path, column: str | None, encoding: str | None) -> Iterato
     """A table's column, or the lines of a text file, which may be compressed."""
     if column:
         yield from text_column(read_table(path, encoding=encoding, columns=[column]), column, path)
-    elif path.suffix.lower() in ("", ".txt", *ARCHIVE_SUFFIXES):
+    elif path.suffix.lower() in ("", ".txt", *ARCHIVE_SUFFIXES) and table_suffix(path) not in TABLE_SUFFIXES:
         with naming_damage(path):
             for stream in members(path, ".txt"):
                 data = stream.read(MAX_LIST_BYTES + 1)
