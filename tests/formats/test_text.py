@@ -23,7 +23,7 @@ def test_a_legacy_file_is_read_and_said_to_be_one(tmp_path, caplog, encoding):
 
 
 def test_legacy_text_far_down_a_file():
-    text = "12345,Yamakawa Shoten\n" * 60_000 + PLACES["cp932"]
+    text = "名\n" + "12345,Yamakawa Shoten\n" * 60_000 + PLACES["cp932"]
     assert decode(text.encode("cp932"), "file") == text
 
 

@@ -2,9 +2,11 @@
 
 import codecs
 import gzip
+import io
 import json
 import logging
 import zlib
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from homoglyph.formats.limits import MAX_BYTES, check_limit
 
 log = logging.getLogger("homoglyph")
 
+_SAMPLE_LINES = 2000  # that are not plain ASCII. More tell the detector nothing, and it reads slowly.
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -99,7 +102,8 @@ def codec_of(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     """
     named = _codec_named(encoding) if encoding else None
     detector = EncodingDetector()
-    detector.feed(data, last=False)  # so that UTF-8 which is cut short is still UTF-8
+    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _SAMPLE_LINES)) or data
+    detector.feed(sample, last=False)  # so that UTF-8 which is cut short is still UTF-8
     detected = _CODECS.get(_spelling(detector.guess(tld=None, allow_utf8=True)))
     marked = next((codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
     is_utf8 = detected == "utf-8" and b"\0" not in data
