@@ -16,6 +16,11 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.files import legible
 from homoglyph_bench import commands
 
+_MEND_OPENCV = (
+    "Another OpenCV package may have replaced or removed it. Run: pip install --force-reinstall --no-deps "
+    "opencv-python-headless (or: uv sync --reinstall-package opencv-python-headless)"
+)
+
 
 class _Mistake(click.ClickException):
     exit_code = 2
@@ -64,6 +69,10 @@ class _Commands(click.Group):
             raise _Mistake(str(error)) from None
         except OSError as error:
             raise _Mistake(f"{error.filename}: {error.strerror}." if error.filename else str(error)) from None
+        except ImportError as error:
+            if error.name != "cv2":
+                raise
+            raise _Mistake(f"OpenCV cannot be loaded: {error}. {_MEND_OPENCV}") from None
         except MemoryError:
             raise _Mistake("Out of memory. Split the input, or use fewer --workers.") from None
         except KeyboardInterrupt:

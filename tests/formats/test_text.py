@@ -28,7 +28,7 @@ def test_legacy_text_far_down_a_file():
 
 
 @pytest.mark.parametrize("encoding", [None, "cp932", "GBK", "utf-16"])
-@pytest.mark.parametrize("text", ["", "plain", "山", "······ 12", "Conceição", "Kyūshū 32°", "Лада", "山川商店"])
+@pytest.mark.parametrize("text", ["", "plain", "山", "······ 12", "Conceição", "Kyūshū 32°", "Лада", "name\n山川\0"])
 def test_utf8_is_never_doubted(caplog, text, encoding):
     assert decode(text.encode(), "file", encoding) == decode(text.encode("utf-8-sig"), "file", encoding) == text
     assert not caplog.text

@@ -89,9 +89,10 @@ def decode(data: bytes, source: PathLike, encoding: str | None = None) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         fault = "is cut in the middle of a character." if error.end == len(data) else f"is not {codec} text. {_ADVICE}"
         raise HomoglyphError(f"{source}, line {line}: the file {fault}") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise HomoglyphError(f"{source}, line {line}: a NUL byte, which {codec} text does not hold. {_ADVICE}")
+    if (
+        "\0" in text[: text.find("\n") + 2 if "\n" in text else None]
+    ):  # further down, NUL is padding that a database has left
+        raise HomoglyphError(f"{source} has a NUL byte in its first line, so it is not {codec} text. {_ADVICE}")
     return text.removeprefix("\ufeff")
 
 
@@ -106,7 +107,7 @@ def codec_of(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     detector.feed(sample, last=False)  # so that UTF-8 which is cut short is still UTF-8
     detected = _CODECS.get(_spelling(detector.guess(tld=None, allow_utf8=True)))
     marked = next((codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    is_utf8 = detected == "utf-8" and b"\0" not in data
+    is_utf8 = detected == "utf-8" and b"\0" not in data[:2]  # Latin letters in UTF-16 are valid UTF-8 too
     codec = marked or (named if named and not is_utf8 else detected)
     if not codec:
         raise HomoglyphError(f"{source} is not valid UTF-8, and its encoding cannot be told. {_ADVICE}")

@@ -28,7 +28,8 @@ _ESCAPED_CONTROL = re.compile("_x00([01][0-9A-F]|5F)_")
 
 def read_sheets(path: Path) -> list[Sheet]:
     """The content tells the format, since programs often save one under another's suffix."""
-    data = read_bytes(path)
+    if not (data := read_bytes(path)):
+        return []
     try:
         with warnings.catch_warnings(action="ignore"):
             if not data.startswith(b"PK"):
