@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import refuse_overwriting, write_text
 from homoglyph.glyphs.space import load_space
 from homoglyph.kernels import worker_count
 from homoglyph.progress import progress
@@ -18,7 +17,7 @@ from homoglyph_bench.outside import export_images
 from homoglyph_bench.plan import Plan, make_plans
 from homoglyph_bench.recipe import Recipe
 from homoglyph_bench.report import render_report
-from homoglyph_bench.store import Readings, Store
+from homoglyph_bench.store import REPORT, RESULTS, Readings, Store
 from homoglyph_bench.tasks import LONGEST_NAME
 from homoglyph_bench.workers import Workers, dask_workers, local_workers
 
@@ -39,10 +38,8 @@ class Options:
 def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, Any]:
     """Fill `output` with the data set, results.json and report.html, doing only what is not yet done there."""
     inputs = [file for script in recipe.scripts.values() for file in script.names.files]
-    for name in ("results.json", "report.html"):
-        refuse_overwriting(output / name, inputs)
     clock = [time.perf_counter()]
-    store, vectors = Store(output), load_space(options.model).digest
+    store, vectors = Store(output, inputs), load_space(options.model).digest
     methods, method_notes = evaluation.usable_methods(recipe.methods)
     with _workers(options) as workers:
         versions = runner.try_engines(recipe, options.only, workers)
@@ -72,8 +69,8 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
         "seconds": {stage: round(end - start, 2) for stage, start, end in stages},
     }
     page = render_report(results, plans, store)
-    write_text(output / "results.json", json.dumps(results, indent=1, ensure_ascii=False))
-    write_text(output / "report.html", page)
+    text = json.dumps(results, indent=1, ensure_ascii=False)
+    store.outputs.write_texts({output / RESULTS: text, output / REPORT: page})
     return results
 
 
@@ -84,7 +81,7 @@ def export_benchmark(recipe: Recipe, output: Path, folder: Path, options: Option
         store.describe(plans, [])
     with _workers(options) as workers:
         runner.render_missing(plans, store, workers)
-    return export_images((shard for plan in plans for shard in store.shards(plan)), folder)
+    return export_images([shard for plan in plans for shard in store.shards(plan)], folder)
 
 
 def _workers(options: Options) -> AbstractContextManager[Workers]:

@@ -1,6 +1,6 @@
 """Readers that are not engines: the images go out as files, and the readings come back as a table or as text files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from homoglyph.errors import HomoglyphError
@@ -10,15 +10,23 @@ from homoglyph.formats.text import read_text
 from homoglyph_bench.store import read_shard
 
 
-def export_images(shards: Iterable[Path], folder: Path) -> int:
-    """Write each image as ID.png, and count them. The id holds no hint of the text."""
+def export_images(shards: Sequence[Path], folder: Path) -> int:
+    """Write each image as ID.png, and count them. The id holds no hint of the text, and always names the same bytes."""
+    for path, png in _images(shards, folder):
+        if path.is_file() and path.read_bytes() != png:
+            raise HomoglyphError(f"{path} is not the image that `homoglyph bench` wrote. Move or delete it.")
     count = 0
+    for path, png in _images(shards, folder):
+        with written_whole(path) as draft:
+            draft.write_bytes(png)
+        count += 1
+    return count
+
+
+def _images(shards: Sequence[Path], folder: Path) -> Iterator[tuple[Path, bytes]]:
     for shard in shards:
         for row in read_shard(shard, ["id", "image"]).to_pylist():
-            with written_whole(folder / f"{row['id']}.png") as draft:
-                draft.write_bytes(row["image"]["bytes"])
-            count += 1
-    return count
+            yield folder / f"{row['id']}.png", row["image"]["bytes"]
 
 
 def read_readings(path: Path, encoding: str | None = None) -> dict[str, str]:

@@ -11,10 +11,11 @@ from pathlib import Path
 
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import refuse_overwriting, write_text
+from homoglyph.files import refuse_overwriting
 from homoglyph.formats.images import IMAGE_SUFFIXES, open_image
 from homoglyph.formats.page_images import PageImage, match_pages, page_images
 from homoglyph.formats.readings import TABLE_SUFFIXES
+from homoglyph.outputs import Outputs, Signature
 from homoglyph.progress import progress
 from homoglyph.scoring.api import score
 from homoglyph.scoring.corrections import Flags, corrections_between
@@ -22,6 +23,7 @@ from homoglyph.scoring.running import run_engine
 from homoglyph.scoring.sources import Paired, Source, item_name, pair_up, read_source
 from homoglyph.scoring.summary import Data, Entry, summarise
 
+_REPORT, _SCORES = "report.html", "scores.json"
 _LONG_TEXT = 50_000  # characters; two unrelated texts of this length take about a second to align
 
 
@@ -49,7 +51,9 @@ class Job:
 
 def run_job(job: Job) -> Data:
     """The summary, which is also written to `job.output` with the report."""
-    _refuse_clashes(job)
+    outputs = _outputs(job, job.output) if job.output else None
+    if job.by_line and job.engines:
+        raise HomoglyphError("--by-line pairs the lines of files, and cannot be used with --engine.")
     read = partial(read_source, key="" if job.by_line else job.key, encoding=job.encoding)
     truth = read(job.truth, role="truth", column=job.truth_column)
     readings = [read(path, role="reading", column=column) for path, column in _wanted(job)]
@@ -65,12 +69,11 @@ def run_job(job: Job) -> Data:
         with _dying_on_ctrl_c() if longest > _LONG_TEXT else nullcontext():
             entries = list(_entries(job, paired, times, untranscribed))
             summary = summarise(truth.label, entries, _flags(job, truth))
-        if job.output:
+        if job.output and outputs:
             from homoglyph.scoring.report import render_report
 
             report = render_report(summary, paired, [entry.score for entry in entries], images)
-            write_text(job.output / "report.html", report)
-            write_text(job.output / "scores.json", as_json(summary))
+            outputs.write_texts({job.output / _REPORT: report, job.output / _SCORES: as_json(summary)})
     return summary
 
 
@@ -85,13 +88,11 @@ def _dying_on_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _refuse_clashes(job: Job) -> None:
+def _outputs(job: Job, folder: Path) -> Outputs:
     inputs = [path for path in (job.truth, *job.readings, job.before, job.flags) if path]
-    if job.output:  # in an input folder, the report would be taken for a reading the next time
-        for path in (job.output, job.output / "report.html", job.output / "scores.json"):
-            refuse_overwriting(path, inputs)
-    if job.by_line and job.engines:
-        raise HomoglyphError("--by-line pairs the lines of files, and cannot be used with --engine.")
+    refuse_overwriting(folder, inputs)  # in an input folder, the report would be taken for a reading the next time
+    signature = Signature(folder / _SCORES, b'"format": "homoglyph-score"')
+    return Outputs("score", [folder / _REPORT, folder / _SCORES], inputs, signature)
 
 
 def _wanted(job: Job) -> list[tuple[Path, str | None]]:

@@ -6,7 +6,7 @@ A shard is there whole or not at all, so the shards that exist are all the state
 import json
 import os
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,8 +19,10 @@ import yaml
 from homoglyph.digests import value_digest
 from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import write_text, written_whole
+from homoglyph.outputs import Outputs, Signature
 from homoglyph_bench.plan import FORMAT_VERSION, Plan
 
+RESULTS, REPORT, _CARD_FILE = "results.json", "report.html", "README.md"
 _METADATA = {"homoglyph_format": str(FORMAT_VERSION)}
 IMAGES = pa.schema(
     {"id": pa.string(), "image": pa.struct({"bytes": pa.binary(), "path": pa.string()}), "text": pa.string()}
@@ -66,11 +68,15 @@ class Readings:
 
 
 class Store:
-    def __init__(self, output: Path) -> None:
+    """`outputs` also covers the results and the report beside the data set."""
+
+    def __init__(self, output: Path, inputs: Iterable[Path] = ()) -> None:
         self.root = output / "dataset"
         self._manifest = self.root / "manifest.json"
         if any(self.root.glob("[!.]*")):
             require_version(self.root, self._stored_version(), FORMAT_VERSION)
+        paths = [output / RESULTS, output / REPORT, self._manifest, self.root / _CARD_FILE]
+        self.outputs = Outputs("bench", paths, inputs, Signature(self._manifest, b'"homoglyph_format"'))
 
     def _stored_version(self) -> object:
         try:
@@ -105,8 +111,9 @@ class Store:
             "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
             "scripts": {plan.lang: _script_entry(plan, finished) for plan in plans},
         }
-        write_text(self._manifest, json.dumps(manifest, indent=2, ensure_ascii=False))
-        write_text(self.root / "README.md", _card(manifest["scripts"]))
+        text = json.dumps(manifest, indent=2, ensure_ascii=False)
+        # The last is put in place first: a folder with a card and no manifest would not pass for a benchmark.
+        self.outputs.write_texts({self.root / _CARD_FILE: _card(manifest["scripts"]), self._manifest: text})
         return manifest
 
 

@@ -12,13 +12,14 @@ from pydantic import Field, PositiveFloat
 from rich.table import Table
 
 from homoglyph.errors import HomoglyphError, require_extra
-from homoglyph.files import write_text
 from homoglyph.glyphs.collections import Collection, read_collection
 from homoglyph.glyphs.fonts import draw_glyph, find_faces, select_faces
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.html import render_page
+from homoglyph.outputs import Outputs, Signature
 from homoglyph.recipes import Section, read_recipe, recipe_path
 from homoglyph.recognition.ids_table import Fineness, IdsTable, load_ids
+from homoglyph_bench.store import REPORT, RESULTS
 from homoglyph_synth.train.tasks import load_training
 from homoglyph_synth.train.zero_shot.recipe import CLASSES, UNSEEN, Family, RecogniserRecipe, Seen
 
@@ -136,6 +137,8 @@ def run_protocol(
     base = load_training(training, ids=ids, images={"train": images["train"]} if "train" in images else {})
     if not isinstance(base, RecogniserRecipe):
         raise HomoglyphError(f'{path}: the recogniser\'s recipe {training} must have task = "zero-shot".')
+    signature = Signature(output / RESULTS, b'"task": "zero-shot"')
+    outputs = Outputs("bench zero-shot", [output / RESULTS, output / REPORT], [path], signature)
     require_extra("train")
     from homoglyph_synth.train.run import train
     from homoglyph_synth.train.zero_shot.stored import load_recogniser
@@ -148,7 +151,7 @@ def run_protocol(
         runs.append(about | tested | {"seconds": summary["training_seconds"]})
     counts = {name: len(pictures.labels) for name, pictures in sets.items()}
     results = {"version": VERSION, "task": "zero-shot", "tests": counts, "runs": runs}
-    write_text(output / "results.json", json.dumps(results, indent=2, ensure_ascii=False))
     template = Path(__file__).parent / "templates" / "zero_shot.html"
-    write_text(output / "report.html", render_page(template, rows=summary_rows(results), tests=counts))
+    page = render_page(template, rows=summary_rows(results), tests=counts)
+    outputs.write_texts({output / RESULTS: json.dumps(results, indent=2, ensure_ascii=False), output / REPORT: page})
     return results

@@ -45,13 +45,14 @@ def test_the_command_prints_or_writes_a_table_and_draws_the_glyphs_upright(flagg
         ({"encoder": "0" * 64}, "another encoder"),
         ({"version": 2}, "format version 2"),
         ({"sources": 1}, "damaged"),
-        ({"book": "elsewhere"}, "no longer at elsewhere"),
+        ({"book": "elsewhere"}, "no longer at"),
         ({"sources": {"p1": ["p9", [1, 1], [0, 0]]}}, "gone or has changed"),
     ],
 )
 def test_a_folder_that_does_not_fit_is_refused(flagged, run, tmp_path, notes, message):
     table = pyarrow.parquet.read_table(flagged / "vectors.parquet")
-    changed = {"homoglyph": json.dumps(json.loads(table.schema.metadata[b"homoglyph"]) | notes)}
+    pages = {"book": str(flagged.parent / "pages")}  # absolute, as release 0.1 stored it
+    changed = {"homoglyph": json.dumps(json.loads(table.schema.metadata[b"homoglyph"]) | pages | notes)}
     pyarrow.parquet.write_table(table.replace_schema_metadata(changed), tmp_path / "vectors.parquet")
     assert message in run("find", tmp_path, "明", "--picture", tmp_path / "found.png", code=2).stderr
 

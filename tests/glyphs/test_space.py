@@ -61,6 +61,14 @@ def test_characters_are_added_from_a_font(run, gaiji_font, tmp_path):
     assert "also an input" in run("vectors", gaiji_font, *own, code=2).stderr
 
 
+def test_a_second_run_adds_to_the_model(run, gaiji_font, face, tmp_path):
+    run("vectors", gaiji_font, "-o", tmp_path / "own")
+    run("vectors", face.path, "--chars", "山", "-o", tmp_path / "own")
+    own, shipped = homoglyph.load_space(tmp_path / "own"), homoglyph.load_space()
+    assert own.rows(code_points("\ue000")) >= 0
+    assert not np.array_equal(own.directions(code_points("山")), shipped.directions(code_points("山")))
+
+
 @pytest.mark.parametrize("name", ["vectors.npz", "encoder.onnx"])
 @pytest.mark.parametrize("kept", [0, 5000])
 def test_weights_cut_short(run, model, name, kept):

@@ -1,10 +1,13 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
 import homoglyph
 from homoglyph.glyphs.fonts import draw_glyph, packaged_faces
+from homoglyph.glyphs.space import SHIPPED
+from homoglyph.outputs import RECORD
 from homoglyph.recipes import read_recipe, recipe_path
 from homoglyph.text.scripts import from_code_points
 from homoglyph_synth.train.recipe import EncoderRecipe
@@ -44,6 +47,14 @@ def test_training_gives_a_model_that_names_characters_it_never_saw(run, tmp_path
     assert b"homoglyph_synth" not in (tmp_path / "encoder.onnx").read_bytes()
 
 
+def test_an_existing_model_is_not_trained_over(run, tmp_path):
+    model = shutil.copytree(SHIPPED, tmp_path / "model")
+    assert "vectors.npz belongs to a finished model" in run("train", "tiny", "-o", model, code=2).stderr
+    assert sorted(path.name for path in model.iterdir()) == sorted(path.name for path in SHIPPED.iterdir())
+    (tmp_path / "summary.json").write_text("my own")
+    assert "summary.json was not written" in run("train", "tiny", "-o", tmp_path, code=2).stderr
+
+
 def test_a_resumed_run_is_the_same_run(run, tmp_path, recipe_file):
     from safetensors.torch import load_file
 
@@ -58,6 +69,7 @@ def test_a_resumed_run_is_the_same_run(run, tmp_path, recipe_file):
             "--workers",
             1,
         )
+        (tmp_path / folder / RECORD).unlink()  # as release 0.1 left it
     whole, parts = (load_file(tmp_path / folder / "last.safetensors") for folder in ("whole", "parts"))
     assert all(torch.equal(whole[name], parts[name]) for name in whole)
     changed = recipe_file(("rate = 0.01", "rate = 0.1"))

@@ -22,7 +22,7 @@ from homoglyph.books.verdicts import Verdicts, before_evidence, decide, plain_vo
 from homoglyph.books.weighing import shipped_networks, weigh
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike
+from homoglyph.files import PathLike, settled
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.results import is_result, pages_of_book
 from homoglyph.glyphs.space import GlyphSpace, load_space
@@ -78,7 +78,7 @@ def flag(
                 if each not in book.problems
             ]
     verdicts, graph = judge(book.ledger, space, method, change_conventions, workers)
-    inputs = (Path(pages), *(path for each in readings for path in each.sources))
+    inputs = tuple(map(settled, (Path(pages), *(path for each in readings for path in each.sources))))
     settings = {"book": Path(pages).absolute().name, "method": method, "encoder": space.digest}
     return Flagged(book, verdicts, graph, tuple(others), tuple(problems), inputs, settings)
 

@@ -1,7 +1,6 @@
 """Writing a flagged book's corrected reading, with a reviewer's decisions."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -10,13 +9,15 @@ import pyarrow as pa
 
 from homoglyph.books.archive import ARCHIVE, Saved, opened
 from homoglyph.books.editing import DECISIONS_VERSION, Change, corrected_pages, revision_of, safe_changes
+from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import PathLike, refuse_overwriting, written_whole
+from homoglyph.files import PathLike, refuse_overwriting, settled
 from homoglyph.formats.rewriting_markup import rewrite_markup
 from homoglyph.formats.rewriting_tables import rewrite_table
 from homoglyph.formats.tables import WRITTEN_SUFFIXES, write_table
 from homoglyph.formats.text import parse_json, read_text
 from homoglyph.formats.writers import SUFFIXES, write_pages
+from homoglyph.outputs import Outputs, Signature
 from homoglyph.pages import Box
 
 Format = Literal["text", "table", "hocr", "alto", "page"]
@@ -50,17 +51,27 @@ def apply(
         made = sorted((c for c in changes.values() if c.new != c.finding.text), key=lambda c: c.finding.place)
         writers = _writers(saved, made, output, format or _format_of(output, saved))
         writers[log_path(output)] = partial(write_table, _log(made))
-        protected = [*saved.originals, *(folder / name for name in (ARCHIVE, "glyphs.csv", "report.html"))]
-        for path in {output, *writers}:
-            refuse_overwriting(path, [*protected, Path(decisions or folder / ARCHIVE)] if path.exists() else [])
-        with ExitStack() as drafts:
-            for path, write in writers.items():
-                write(drafts.enter_context(written_whole(path)))
+        inputs = [*saved.originals, folder / ARCHIVE, folder / "glyphs.csv", *([Path(decisions)] if decisions else [])]
+        refuse_overwriting(output, inputs)
+        signature = Signature(log_path(output), b"suspicion")
+        is_table = output.suffix.lower() in WRITTEN_SUFFIXES and not _may_be_the_reading(settled(output), saved)
+        outputs = Outputs("apply", writers, inputs, signature, table=output if is_table else None)
+        with outputs.writing(*writers) as drafts:
+            for draft, write in zip(drafts, writers.values(), strict=True):
+                write(draft)
     return made
 
 
 def log_path(output: Path) -> Path:
     return output.resolve().with_name(f"{output.resolve().name}.changes.csv")
+
+
+def _may_be_the_reading(path: Path, saved: Saved) -> bool:
+    """By its name or its bytes, since the stored paths say nothing once the book has moved away from its reading."""
+    return path.is_file() and (
+        any(path.name.casefold() == original.name.casefold() for original in saved.originals)
+        or file_digest(path) in (file_digest(file.path) for file in saved.files)
+    )
 
 
 def _decided(path: Path, saved: Saved) -> dict[str, Change]:

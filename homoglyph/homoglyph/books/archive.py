@@ -13,7 +13,7 @@ from zlib import error as ZlibError
 from homoglyph.books.editing import Finding, PageInfo
 from homoglyph.books.readers import BookReading
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import legible
+from homoglyph.files import legible, relative_to
 from homoglyph.formats.limits import check_unpacked
 from homoglyph.formats.readings import ReadingFile, read_files, reading_files
 from homoglyph.formats.tables import write_table
@@ -51,11 +51,12 @@ def write_archive(flagged: "Flagged", path: Path) -> None:
         for number, source in enumerate(sources):
             for file in reading_files(source):
                 archive.write(file, f"reading/{number}/{legible(file.name)}")
+        originals = dict.fromkeys(each for given in flagged.inputs for each in (given, *reading_files(given)))
         manifest = {
             "version": ARCHIVE_VERSION,
             "reading": flagged.summary["reading"],
             "sources": [None if source.is_dir() else legible(source.name) for source in sources],
-            "originals": [str(each.absolute()) for given in flagged.inputs for each in {given, *reading_files(given)}],
+            "originals": [relative_to(path.parent, each) for each in originals],
             "encoding": reading.encoding,
             "findings": flagged.findings,
             "layout": flagged.layout,
@@ -81,7 +82,7 @@ def opened(folder: Path) -> Iterator[Saved]:
             saved = Saved(
                 manifest["reading"],
                 [file for source in sources for file in read_files(source, encoding=manifest["encoding"])],
-                [Path(name) for name in manifest["originals"]],
+                [folder / name for name in manifest["originals"]],
                 manifest["encoding"],
                 [Finding(*fields)._replace(box=Box(*fields[5])) for fields in manifest["findings"]],
                 [PageInfo(*fields) for fields in manifest["layout"]],

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from homoglyph.books.frames import Pose
 from homoglyph.books.ledger import State
 from homoglyph.errors import HomoglyphError
+from homoglyph.files import relative_to, settled
 from homoglyph.formats.tables import read_table, write_table
 from homoglyph.glyphs.space import quantised
 from homoglyph.pages import Box
@@ -53,7 +54,7 @@ def write_index(flagged: "Flagged", path: Path) -> None:
     notes = {
         "version": INDEX_VERSION,
         "encoder": flagged.settings["encoder"],
-        "book": str(flagged.inputs[0].absolute()),
+        "book": relative_to(path.parent, flagged.inputs[0]),
         "sources": {
             leaf.name: Source(leaf.image.name, leaf.size, leaf.pose) for leaf in flagged.book.leaves if leaf.image
         },
@@ -77,7 +78,7 @@ def read_index(folder: Path) -> Index:
                 page: Source(image, tuple(size), Pose(*pose)) for page, (image, size, pose) in notes["sources"].items()
             }
             glyphs = table.select(["glyph", *_COLUMNS]).replace_schema_metadata()
-            return Index(glyphs, directions, notes["encoder"], Path(notes["book"]), sources)
+            return Index(glyphs, directions, notes["encoder"], settled(folder / notes["book"]), sources)
     except (AttributeError, LookupError, TypeError, ValueError):
         raise HomoglyphError(f"{path} is damaged. Run `homoglyph flag` again.") from None
     raise HomoglyphError(f"{path} has format version {version}; this homoglyph reads {INDEX_VERSION}.")

@@ -1,15 +1,15 @@
 """The folder that `flag` writes."""
 
 import json
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from homoglyph.books.archive import ARCHIVE, write_archive
 from homoglyph.books.index import INDEX, write_index
-from homoglyph.files import legible, refuse_overwriting, written_whole
+from homoglyph.files import legible, refuse_overwriting, settled
 from homoglyph.formats.tables import write_table
 from homoglyph.formats.writers import as_table, as_text
+from homoglyph.outputs import RECORD, Outputs, Signature
 
 if TYPE_CHECKING:
     from homoglyph.books.findings import Flagged
@@ -18,20 +18,21 @@ GRAPH = "graph.parquet"
 OUTPUTS = ("glyphs.csv", "corrected.csv", "corrected.txt", "summary.json", "report.html", ARCHIVE, INDEX)
 
 
-def check_output(folder: Path, inputs: list[Path]) -> None:
-    """Refuse, before the work, a folder in which an output would replace an input or be taken for one."""
-    for output in (folder, *(folder / name for name in (*OUTPUTS, GRAPH))):
-        refuse_overwriting(output, inputs)
+def check_output(folder: Path, inputs: list[Path], *, graph: bool = False) -> Outputs:
+    """Refuse, before the work, a folder in which an output would replace what it may not, or be taken for an input."""
+    refuse_overwriting([folder, folder / GRAPH], inputs)
+    signature = Signature(folder / "summary.json", b'"version": 1,\n "book": ')
+    # An earlier graph with no record is claimed too, as it must go.
+    names = [*OUTPUTS, GRAPH] if graph or (signature.is_found() and not settled(folder / RECORD).exists()) else OUTPUTS
+    return Outputs("flag", [folder / name for name in names], inputs, signature)
 
 
 def save(flagged: "Flagged", folder: Path, *, graph: bool) -> None:
     from homoglyph.books.review import write_review_page
 
-    check_output(folder, list(flagged.inputs))
-    with ExitStack() as drafts:  # none replaces an earlier output until all are written
-        glyphs, table, text, summary, report, archive, index = (
-            drafts.enter_context(written_whole(folder / name)) for name in OUTPUTS
-        )
+    outputs = check_output(folder, list(flagged.inputs), graph=graph)
+    with outputs.writing(*(folder / name for name in OUTPUTS + (GRAPH,) * graph)) as drafts:
+        glyphs, table, text, summary, report, archive, index = drafts[: len(OUTPUTS)]
         write_table(flagged.glyphs, glyphs)
         write_table(as_table(flagged.corrected), table)
         text.write_bytes(as_text(flagged.corrected).encode())
@@ -40,6 +41,6 @@ def save(flagged: "Flagged", folder: Path, *, graph: bool) -> None:
         write_archive(flagged, archive)
         write_index(flagged, index)
         if graph:
-            write_table(flagged.neighbours(), drafts.enter_context(written_whole(folder / GRAPH)))
+            write_table(flagged.neighbours(), drafts[-1])
     if not graph:
-        (folder / GRAPH).unlink(missing_ok=True)  # it would number the rows of an earlier glyphs.csv
+        outputs.discard(folder / GRAPH)  # it would number the rows of an earlier glyphs.csv

@@ -11,11 +11,12 @@ from PIL import Image, ImageOps
 from homoglyph.books.frames import as_boxes, frame_of, within
 from homoglyph.books.index import Index, read_index
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike, refuse_overwriting, written_whole
+from homoglyph.files import PathLike
 from homoglyph.formats.images import to_grey
 from homoglyph.formats.page_images import PageImage, page_images
 from homoglyph.glyphs.pictures import contact_sheet
 from homoglyph.glyphs.space import load_space, unit
+from homoglyph.outputs import Outputs
 from homoglyph.pages import Box
 from homoglyph.recognition.queries import query_vector
 
@@ -54,11 +55,11 @@ def _draw(found: pa.Table, index: Index, path: Path) -> None:
     if not index.book.exists():
         raise HomoglyphError(f"The picture is cut from the pages, which are no longer at {index.book}.")
     with page_images(index.book) as images:
-        refuse_overwriting(path, {image.path for image in images})
+        outputs = Outputs("find", [path], {image.path for image in images})
         crops = dict(_crops(found, index, {image.name: image for image in images}))
     cells = [(crops[rank], f"{rank + 1}\n{cosine:.2f}") for rank, cosine in enumerate(found["cosine"].to_pylist())]
     rows = [cells[at : at + _CROPS_IN_A_ROW] for at in range(0, len(cells), _CROPS_IN_A_ROW)]
-    with written_whole(path) as draft:
+    with outputs.writing(path) as (draft,):
         contact_sheet(rows, ruled=False).save(draft, "PNG")
 
 

@@ -66,12 +66,18 @@ def visible_codes(faces: Sequence[Face]) -> NDArray[np.int32]:
     return np.array([code for code in mapped if unicodedata.category(chr(code)) not in hidden], np.int32)
 
 
-def with_characters(space: GlyphSpace, faces: Sequence[Face], codes: NDArray[np.int32] | None = None) -> GlyphSpace:
-    """`space` with `codes` drawn afresh from `faces`; by default, with all that they draw and it lacks."""
+def with_characters(
+    space: GlyphSpace, faces: Sequence[Face], codes: NDArray[np.int32] | None = None, kept: GlyphSpace | None = None
+) -> GlyphSpace:
+    """`space` with `codes` drawn afresh from `faces`; by default, with all that they draw and it lacks.
+
+    The vectors of `kept`, an earlier result, stay unless they are drawn afresh.
+    """
+    others = [kept, space] if kept else [space]
     wanted = np.setdiff1d(visible_codes(faces), space.codes) if codes is None else np.unique(codes)
     drawn, table = font_vectors(space.encoder, dict.fromkeys(faces, 1.0), wanted)
     if codes is not None and len(blank := np.setdiff1d(wanted, drawn)):
         shown = " ".join(f"{chr(code)} (U+{code:04X})" for code in blank[:10])
         raise HomoglyphError(f"The fonts do not draw {len(blank):,} of the characters: {shown}.")
-    merged, first = np.unique(np.concatenate([drawn, space.codes]), return_index=True)
-    return replace(space, codes=merged, table=np.concatenate([table, space.table])[first])
+    merged, first = np.unique(np.concatenate([drawn, *(each.codes for each in others)]), return_index=True)
+    return replace(space, codes=merged, table=np.concatenate([table, *(each.table for each in others)])[first])

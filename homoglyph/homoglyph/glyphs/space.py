@@ -12,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import PathLike, written_whole
+from homoglyph.files import PathLike
 from homoglyph.glyphs.encoder import Encoder, encoder_digest, load_encoder
+from homoglyph.outputs import Outputs
 
 SHIPPED = Path(__file__).parent / "model"
 ENCODER_FILE = "encoder.onnx"
 DESCRIPTIONS_FILE = "descriptions.onnx"
 VECTORS_FILE = "vectors.npz"
+MODEL_FILES = (VECTORS_FILE, ENCODER_FILE, DESCRIPTIONS_FILE)
 VERSION = 1
 
 
@@ -62,16 +64,13 @@ def quantised(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     return np.rint(vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))).astype(np.int8)
 
 
-def save_model(space: GlyphSpace, folder: Path) -> None:
+def save_model(space: GlyphSpace, folder: Path, outputs: Outputs) -> None:
     """The encoders go with the table, so the folder still works when a later release ships other ones."""
-    if (folder / ENCODER_FILE).exists() and encoder_digest(folder / ENCODER_FILE) != space.digest:
-        raise HomoglyphError(f"{folder} holds another encoder. Choose another folder.")
-    for source in (space.encoder_path, space.encoder_path.with_name(DESCRIPTIONS_FILE)):
-        if source.exists() and not (folder / source.name).exists():
-            with written_whole(folder / source.name) as draft:
-                draft.write_bytes(source.read_bytes())
-    with written_whole(folder / VECTORS_FILE) as draft:
-        np.savez(draft, version=VERSION, encoder=space.digest, codes=space.codes, table=space.table)
+    encoders = [path for path in (space.encoder_path, space.encoder_path.with_name(DESCRIPTIONS_FILE)) if path.exists()]
+    with outputs.writing(folder / VECTORS_FILE, *(folder / path.name for path in encoders)) as (table, *copies):
+        np.savez(table, version=VERSION, encoder=space.digest, codes=space.codes, table=space.table)
+        for source, copy in zip(encoders, copies, strict=True):
+            copy.write_bytes(source.read_bytes())
 
 
 def load_space(model: PathLike | None = None) -> GlyphSpace:

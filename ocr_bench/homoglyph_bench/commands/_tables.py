@@ -1,14 +1,16 @@
 """What the commands that turn tables into a table share."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import refuse_overwriting
+from homoglyph.files import refuse_overwriting, settled
+from homoglyph.outputs import Outputs, Signature
 from homoglyph_bench.commands._options import INPUT_FILE, OUTPUT_FILE
 
 if TYPE_CHECKING:
@@ -20,9 +22,14 @@ output_option = click.option(
 block_option = click.option("--block", multiple=True, metavar="COL", help="Only rows equal in this column. Repeatable.")
 channel_option = click.option("--channel", type=INPUT_FILE, help="Use this saved channel instead of fitting one.")
 
+_MARKERS = (b'"format": "homoglyph channel"', b"<title>Linkage report</title>")
+
 
 def check_outputs(table: Path | None, others: Sequence[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse, before any work, outputs that could not be written or would destroy something."""
+    """Refuse, before any work, outputs that could not be written or would destroy something.
+
+    A `table` that is named outright may be any file but an input. The `others` are recorded as the command ends.
+    """
     from homoglyph.formats.tables import check_table_path
 
     if table:
@@ -30,8 +37,25 @@ def check_outputs(table: Path | None, others: Sequence[Path | None], inputs: Ite
     outputs, sources = [path for path in (table, *others) if path], [path for path in inputs if path]
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise HomoglyphError("Two of the outputs are the same file.")
-    for path in outputs:
-        refuse_overwriting(path, sources)
+    refuse_overwriting(outputs, sources)
+    context = click.get_current_context()
+    for path in filter(None, others):
+        context.with_resource(_recorded(str(context.command.name), path))
+
+
+@contextmanager
+def _recorded(command: str, path: Path) -> Iterator[None]:
+    """For a file that the library writes in the block."""
+    signatures = (Signature(path, marker) for marker in _MARKERS)
+    outputs = Outputs(command, [path], signature=next(filter(Signature.is_found, signatures), None))
+    outputs.keep_unrecorded()
+    target = settled(path)
+    before = target.exists() and target.stat().st_ino
+    try:
+        yield
+    finally:
+        if target.is_file() and target.stat().st_ino != before:
+            outputs.record(path, target)
 
 
 def read_frame(path: Path, columns: Sequence[str], encoding: str | None) -> "Frame":

@@ -65,7 +65,7 @@ def command(
     from homoglyph.books.saving import check_output
 
     paths = [*readings, *map(Path, more)] if readings else []
-    check_output(output, [pages, *paths])
+    check_output(output, [pages, *paths], graph=graph)
     flagged = flag(pages, paths, engine=engines and engines + more, resume_in=output / "engine", **options)
     flagged.save(output, graph=graph)
 

@@ -44,19 +44,20 @@ def command(
     import unicodedata
 
     from homoglyph.glyphs.neighbours import similar
+    from homoglyph.outputs import Outputs
     from homoglyph.text.variants import without_selectors
 
+    outputs = Outputs("similar", [picture] if picture else [])
     asked = "".join(without_selectors(unicodedata.normalize("NFC", chars or "")).split())
     found = {char: similar(char, top=top, rare=rare, lang=lang, model=model) for char in asked}
     for char, others in found.items():
         for other, cosine in others:
             click.echo(f"{char}\t{other}\t{cosine:.3f}")
     if picture and found:
-        from homoglyph.files import written_whole
         from homoglyph.glyphs.fonts import find_faces
         from homoglyph.glyphs.pictures import contact_sheet, glyph_cell
 
         faces = find_faces()
         rows = [[glyph_cell(*cell, faces) for cell in [(char, None), *others]] for char, others in found.items()]
-        with written_whole(picture) as draft:
+        with outputs.writing(picture) as (draft,):
             contact_sheet(rows).save(draft, "PNG")

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import written_whole
 
 LAST, BEST = "last.safetensors", "best.safetensors"
 VERSION = "1"
@@ -34,8 +33,7 @@ def save(path: Path, standing: Standing, model: nn.Module, optimisers: Sequence[
         for parameter, state in optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser{number}/{parameter}/{name}": tensor for name, tensor in state.items()}
     notes = {"version": VERSION, "standing": json.dumps(asdict(standing))}
-    with written_whole(path) as draft:
-        save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft, notes)
+    save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, path, notes)
 
 
 def _read(path: Path, prefix: str) -> tuple[Standing, dict[str, Tensor]]:

@@ -19,7 +19,7 @@ from homoglyph.files import written_whole
 from homoglyph.glyphs import encoder
 from homoglyph.glyphs.fonts import Face
 from homoglyph.glyphs.prototypes import font_vectors, visible_codes
-from homoglyph.glyphs.space import ENCODER_FILE, GlyphSpace, save_model
+from homoglyph.glyphs.space import ENCODER_FILE, GlyphSpace
 
 _BLOCKS = [
     (0x0021, 0x04FF),  # Latin, Greek, Cyrillic
@@ -118,9 +118,7 @@ def table_codes(faces: list[Face]) -> NDArray[np.int32]:
     return codes[np.any([(first <= codes) & (codes <= last) for first, last in _BLOCKS], axis=0)]
 
 
-def export_vectors(folder: Path, faces: dict[Face, float], codes: NDArray[np.int32], *, coarse: bool) -> int:
-    """Write the table for the encoder in `folder`, and return how many characters it holds."""
-    loaded = encoder.load_encoder(folder / ENCODER_FILE)
-    drawn, table = font_vectors(loaded, faces, codes, coarse=coarse)
-    save_model(GlyphSpace(drawn, table, loaded.digest, folder / ENCODER_FILE), folder)
-    return len(drawn)
+def table_for(path: Path, faces: dict[Face, float], codes: NDArray[np.int32], *, coarse: bool) -> GlyphSpace:
+    """The glyph space of the encoder at `path`."""
+    loaded = encoder.load_encoder(path)
+    return GlyphSpace(*font_vectors(loaded, faces, codes, coarse=coarse), loaded.digest, path)

@@ -14,10 +14,12 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.outputs import Outputs
 from homoglyph.progress import progress
 from homoglyph_synth.train import checkpoints
 from homoglyph_synth.train.checkpoints import BEST, LAST, Standing
 
+LOG = "log.jsonl"
 _SAVE_SECONDS = 120
 
 
@@ -90,17 +92,21 @@ def _resumed(task: Task, folder: Path) -> Standing:
     return standing
 
 
-def _validated(task: Task, standing: Standing, loss: float, folder: Path) -> Standing:
+def _validated(task: Task, standing: Standing, loss: float, folder: Path, outputs: Outputs) -> Standing:
     top1 = task.validate()
     if top1 > standing.best_top1:
         standing = replace(standing, best_step=standing.step, best_top1=top1)
-        checkpoints.save(folder / BEST, standing, task.model)
-    with (folder / "log.jsonl").open("a", encoding="utf-8") as log:
-        print(json.dumps({"step": standing.step, "loss": loss, "top1": top1, "seconds": standing.seconds}), file=log)
+        with outputs.writing(folder / BEST) as (draft,):
+            checkpoints.save(draft, standing, task.model)
+    earlier = (folder / LOG).read_text("utf-8") if (folder / LOG).exists() else ""
+    line = json.dumps({"step": standing.step, "loss": loss, "top1": top1, "seconds": standing.seconds})
+    outputs.write_texts({folder / LOG: f"{earlier}{line}\n"})
     return standing
 
 
-def fit(task: Task, folder: Path, *, seed: int, validate_every: int, stop_at: int | None = None) -> Standing:
+def fit(
+    task: Task, folder: Path, outputs: Outputs, *, seed: int, validate_every: int, stop_at: int | None = None
+) -> Standing:
     """Train until the task ends or step `stop_at`, going on from `folder`. At the end, loads the best weights."""
     standing = _resumed(task, folder)
     last = task.steps if stop_at is None else min(task.steps, stop_at)
@@ -112,9 +118,10 @@ def fit(task: Task, folder: Path, *, seed: int, validate_every: int, stop_at: in
             standing = replace(standing, step=standing.step + 1, seconds=standing.seconds + time.monotonic() - began)
             due = standing.step % validate_every == 0 or standing.step == task.steps
             if due:
-                standing = _validated(task, standing, float(np.mean(losses[-50:])), folder)
+                standing = _validated(task, standing, float(np.mean(losses[-50:])), folder, outputs)
             if due or standing.step == last or time.monotonic() - saved > _SAVE_SECONDS:
-                checkpoints.save(folder / LAST, standing, task.model, task.optimisers)
+                with outputs.writing(folder / LAST) as (draft,):
+                    checkpoints.save(draft, standing, task.model, task.optimisers)
                 saved = time.monotonic()
             bar.set_postfix(loss=f"{losses[-1]:.3f}", best=f"{max(standing.best_top1, 0):.1%}", refresh=False)
             bar.update()

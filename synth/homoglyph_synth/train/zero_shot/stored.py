@@ -41,10 +41,10 @@ class _Stored(Section):
     symbols: list[str]
 
 
-def save_recogniser(recipe: RecogniserRecipe, model: Recogniser, folder: Path) -> None:
+def save_recogniser(recipe: RecogniserRecipe, model: Recogniser, path: Path) -> None:
     """What, with the best checkpoint beside it, builds the network again."""
     stored = _Stored(version=VERSION, recipe=recipe, symbols=model.vocabulary.symbols[1:])
-    write_text(folder / RECOGNISER_FILE, stored.model_dump_json())
+    write_text(path, stored.model_dump_json())
 
 
 @dataclass(frozen=True, eq=False)
