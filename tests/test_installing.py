@@ -9,6 +9,7 @@ from importlib.metadata import packages_distributions
 from pathlib import Path
 from zipfile import ZipFile
 
+from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -39,13 +40,13 @@ def test_ci_resolves_every_python_that_is_declared():
 
 
 def test_the_paddleocr_extra_brings_no_second_opencv(tmp_path):
-    from hatchling.builders.wheel import WheelBuilder
-
-    (alias,) = (line for line in PROJECT["optional-dependencies"]["paddleocr"] if "opencv-contrib-python" in line)
-    (wheel,) = WheelBuilder(str(ROOT / alias.partition("{root:uri}/")[2])).build(
-        directory=str(tmp_path), versions=["standard"]
-    )
+    alias = ROOT / SETTINGS["tool"]["uv"]["sources"]["opencv-contrib-python"]["path"]
+    (wheel,) = WheelBuilder(str(alias)).build(directory=str(tmp_path), versions=["standard"])
     assert all(re.match(r"opencv_contrib_python-.*\.dist-info/", name) for name in ZipFile(wheel).namelist())
+
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    metadata = ZipFile(wheel).read(f"homoglyph-{PROJECT['version']}.dist-info/METADATA").decode()
+    assert f"Requires-Dist: opencv-contrib-python @ {alias.as_uri()} ; extra == 'paddleocr'" in metadata  # for pip
 
 
 def test_a_lost_opencv_comes_with_its_remedy(tmp_path):
