@@ -12,7 +12,11 @@ import pytest
 
 import homoglyph
 from homoglyph import HomoglyphError
+from homoglyph.formats.readings import read_files
+from homoglyph.formats.rewriting import Edit, Revision
+from homoglyph.formats.rewriting_tables import rewrite_table
 from homoglyph.formats.tables import WRITTEN_SUFFIXES, find_column, read_table, text_column, write_csv, write_table
+from homoglyph.pages import Box
 
 CLEAN = {"id": ["007", "8"], "name": ["NA", "山川商店"]}
 NAMES = {
@@ -150,7 +154,7 @@ def test_a_first_row_with_gaps_is_no_second_header(read):
 
 def test_empty_rows_can_keep_their_places(tmp_path):
     (path := tmp_path / "a.csv").write_text("text,confidence\n山,1\n,\n川,1\n,\n", "utf-8")
-    assert read_table(path, keep_empty_rows=True)["text"].to_pylist() == ["山", "", "川"]
+    assert read_table(path, keep_empty_rows=True)["text"].to_pylist() == ["山", "", "川", ""]
 
 
 def test_a_long_table_keeps_every_row(read):
@@ -191,6 +195,21 @@ def test_stata_files_in_any_encoding_give_their_labels(tmp_path, version, encodi
         path.write_bytes(path.read_bytes().replace(blank.encode(), name.encode(encoding), 1))
     expected = {"name": names, "kind": ["b", "a", "b"], "n": [1.5, None, 3], "day": [date(2024, 1, 2)] * 3}
     assert read_table(path).to_pydict() == expected
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        'note, x0, y0, x1, y1, text\n"a\n""b""", 0, 0, 9, 9, "王"\n"c\nd",  0, 9, 9, 18, 女',
+        'sep=|\rnote|x0|y0|x1|y1|text\r|0|0|9|9|王\r|||||\r5"|0|9|9|18|"女"||\r',
+        'note\tx0\ty0\tx1\ty1\ttext\n"\t0\t0\t9\t9\t王\n"a\t0\t9\t9\t18\t女\n',
+    ],
+)
+def test_a_corrected_table_differs_in_the_correction_alone(tmp_path, typed):
+    (path := tmp_path / "a.csv").write_bytes(typed.encode())
+    revision = Revision({1: [Edit(0, "女", "安", Box(0, 9, 9, 18))]}, [])
+    rewrite_table(read_files(path)[0], revision, None, tmp_path / "new.csv")
+    assert (tmp_path / "new.csv").read_bytes().decode() == typed.replace("女", "安")
 
 
 def test_json_lines_keep_their_text(read):

@@ -30,7 +30,7 @@ def _columns(data: bytes, path: Path, encoding: str | None) -> dict[str, list[An
 
     try:
         _, stated = pyreadstat.read_dta(io.BytesIO(data), encoding=encoding, output_format="dict", metadataonly=True)
-        check_shape(path, stated.number_rows or 0, stated.number_columns)
+        check_shape(path, stated.number_rows or 0, stated.number_columns or 0)
         columns, stated = pyreadstat.read_dta(io.BytesIO(data), encoding=encoding, output_format="dict")
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeDecodeError, OverflowError) as error:
         raise HomoglyphError(f"{path} is not a Stata file, or is damaged: {error}") from None

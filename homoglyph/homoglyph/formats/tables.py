@@ -37,7 +37,7 @@ def read_table(
 
     `columns` are names that the caller will look for, with `find_column` or `text_column`. They help to find the
     separator, the sheets, and the header under a title; all columns are returned, whether or not these are there.
-    `keep_empty_rows` keeps those above the last filled row, for a caller that pairs rows by position.
+    `keep_empty_rows` is for a caller that pairs rows by position.
     """
     path = Path(path)
     suffix = table_suffix(path)
@@ -86,12 +86,7 @@ def _without_empty_parts(
         raise HomoglyphError(f"{path} is empty.")
     table = pa.Table.from_arrays(columns, names).select(kept)
     # In a single column an empty row is a blank value, and dropping it would shift the rows below.
-    if len(kept) == 1:
-        return table
-    is_filled = reduce(pc.or_, used.values())
-    if keep_empty_rows and pc.any(is_filled).as_py():
-        return table.slice(0, pc.indices_nonzero(is_filled)[-1].as_py() + 1)
-    return table.filter(is_filled)
+    return table if keep_empty_rows or len(kept) == 1 else table.filter(reduce(pc.or_, used.values()))
 
 
 def _has_value(column: pa.Array) -> pa.Array:

@@ -6,7 +6,7 @@ import io
 import json
 import logging
 import zlib
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +103,7 @@ def codec_of(data: bytes, source: PathLike, encoding: str | None = None) -> str:
     """
     named = _codec_named(encoding) if encoding else None
     detector = EncodingDetector()
-    sample = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), _SAMPLE_LINES)) or data
+    sample = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), _SAMPLE_LINES)) or data
     detector.feed(sample, last=False)  # so that UTF-8 which is cut short is still UTF-8
     detected = _CODECS.get(_spelling(detector.guess(tld=None, allow_utf8=True)))
     marked = next((codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
