@@ -5,7 +5,8 @@ The caller owns parallelism: it makes one engine a thread or process, and says h
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -86,3 +87,15 @@ def require_downloads(what: str) -> None:
         raise DownloadNeeded(
             f"{what} must be downloaded, and HOMOGLYPH_OFFLINE is set. Unset it, or give a folder of weights."
         )
+
+
+@contextmanager
+def downloading(what: str) -> Iterator[None]:
+    """`require_downloads`, for a block that fetches `what`. Any failure in it becomes one message."""
+    require_downloads(what)
+    try:
+        yield
+    except Exception as error:  # PaddleX raises a bare Exception, and EasyOCR an AssertionError
+        raise DownloadNeeded(
+            f"{what} could not be downloaded and loaded ({error}). Check the network, or give a folder of weights."
+        ) from error

@@ -22,7 +22,7 @@ from homoglyph_synth.typesetting import can_set
 
 VIEWS = ("a", "b")
 LONGEST_NAME = 64
-_held = threading.local()  # engines are not thread-safe, and a Dask worker may have several threads
+_held = threading.local()  # engines are not thread-safe
 
 
 class Style(NamedTuple):

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
@@ -45,7 +45,7 @@ class Workers(NamedTuple):
     abandoned: Event
 
     def call(self, task: Callable[..., Result], *arguments: Any, timeout: float = math.inf) -> Result:
-        """`timeout` is in seconds. It does not hold on a cluster, whose processes are not ours to end."""
+        """`timeout` is in seconds."""
         outcome = self.send(partial(_attempt, task, arguments), timeout)
         if isinstance(outcome, HomoglyphError):
             raise outcome
@@ -92,8 +92,8 @@ def _hiding_ctrl_c_from_children() -> Iterator[None]:
 class _Process:
     """One worker, started on first use and again after it dies."""
 
-    def __init__(self, abandoned: Event) -> None:
-        self._abandoned = abandoned
+    def __init__(self, abandoned: Event, *, daemon: bool = False) -> None:
+        self._abandoned, self._daemon = abandoned, daemon
         self._running: tuple[Any, Connection] | None = None
 
     def send(self, job: _Job, timeout: float) -> Any:
@@ -121,7 +121,7 @@ class _Process:
     def _start(self) -> tuple[Any, Connection]:
         context = multiprocessing.get_context("spawn")  # ONNX Runtime and torch do not survive a fork
         ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,))
+        process = context.Process(target=_serve, args=(theirs,), daemon=self._daemon)
         with _hiding_ctrl_c_from_children():
             process.start()
             self._running = process, ours
@@ -159,6 +159,22 @@ def local_workers(count: int) -> Iterator[Workers]:
             process.stop()
 
 
+_idle_on_cluster: LifoQueue[_Process] = LifoQueue()
+
+
+def _run_on_cluster(job: _Job, timeout: float) -> Any:
+    """Runs on a Dask worker, which hands the job to a process of its own: a thread that hangs could not be ended."""
+    multiprocessing.current_process().daemon = False  # Dask's nanny makes it one, and a daemon may have no children
+    try:
+        process = _idle_on_cluster.get_nowait()
+    except Empty:
+        process = _Process(Event(), daemon=True)  # so that it ends with the worker
+    try:
+        return process.send(job, timeout)
+    finally:
+        _idle_on_cluster.put(process)
+
+
 @contextmanager
 def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
     """By default, two tasks are in flight for each thread of the cluster. Dask reruns those of a worker that dies."""
@@ -167,8 +183,8 @@ def dask_workers(address: str, slots: int | None = None) -> Iterator[Workers]:
 
     abandoned = Event()
 
-    def send(job: _Job, _timeout: float) -> Any:
-        future, finished = client.submit(job, key=f"homoglyph-{uuid4().hex}"), Event()
+    def send(job: _Job, timeout: float) -> Any:
+        future, finished = client.submit(_run_on_cluster, job, timeout, key=f"homoglyph-{uuid4().hex}"), Event()
         future.add_done_callback(lambda _: finished.set())
         # Not `result` with a short timeout, which can fail inside Dask when the two meet.
         while not finished.wait(_GLANCE_SECONDS):

@@ -15,10 +15,18 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from homoglyph_bench.workers import TaskTimedOut, local_workers
+from homoglyph.outputs import RECORD
+from homoglyph_bench.workers import TaskTimedOut, dask_workers, local_workers
 
 COMMAND = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()"]
 STALLING = '[engines.hashing]\nengine = "stalling"\nweights = "."'
+
+LOCAL_ONLY = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False},
+    "threads_per_worker": 1,
+}
 
 
 def rows(output, engine=None):
@@ -139,13 +147,12 @@ def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(bench, rec
 
     def kill_one():
         try:
-            os.kill(stalled_worker(), signal.SIGKILL)
+            os.kill(pytest.importorskip("psutil").Process(stalled_worker()).ppid(), signal.SIGKILL)
         finally:
             Path("go").touch()
 
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
+        distributed.LocalCluster(n_workers=2, **LOCAL_ONLY) as cluster,
         ThreadPoolExecutor() as pool,
     ):
         killing = pool.submit(kill_one)
@@ -153,6 +160,30 @@ def test_a_dask_cluster_gives_the_same_rows_though_a_worker_is_killed(bench, rec
         killing.result()
     assert (rows("out"), rows("out", "hashing")) == (rows("local"), rows("local", "hashing"))
     assert remote["scripts"] == local["scripts"]
+
+
+def test_a_hung_engine_is_timed_out_on_a_dask_cluster():
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(n_workers=1, **LOCAL_ONLY) as cluster,
+        dask_workers(cluster.scheduler_address) as workers,
+    ):
+        first = workers.call(os.getpid)
+        with pytest.raises(TaskTimedOut):
+            workers.call(time.sleep, 600, timeout=0.1)
+        assert workers.call(os.getpid) != first
+        with pytest.raises(ProcessLookupError):
+            os.kill(first, 0)
+
+
+def test_an_edited_card_stops_a_run_and_a_folder_with_no_record_goes_on(run, bench, recipe):
+    bench(file := recipe(top="count = 2"))
+    Path("out/dataset/README.md").write_text("my own card")
+    assert "README.md has changed" in run("bench", file, "-o", "out", code=2).stderr
+    for record in list(Path("out").rglob(RECORD)):
+        record.unlink()
+    bench(file)
+    assert Path("out/.homoglyph-earlier-1/README.md").read_text() == "my own card"
 
 
 def test_datasets_opens_the_current_shards_with_images_decoded(bench, recipe, tmp_path, monkeypatch):

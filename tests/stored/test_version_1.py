@@ -56,6 +56,13 @@ def test_a_model(run):
     assert UNKNOWN in run("similar", "未", "--model", "model", code=2).stderr
 
 
+def test_flag_weighs_evidence_only_with_the_encoder_that_its_networks_were_fitted_for():
+    reading = [print_page(Path("pages"), COLUMNS[1:2])]
+    with pytest.raises(homoglyph.HomoglyphError, match="fitted for another encoder"):
+        homoglyph.flag("pages", reading, model="model")
+    assert homoglyph.flag("pages", reading, model="model", method="vote").summary["characters"] == 12
+
+
 def test_a_models_encoder_of_descriptions():
     assert query_vector("⿰口未", model="model")[:3] == pytest.approx([0.2924, 0.4757, 0.5273], abs=1e-3)
     shutil.copy(SHIPPED / "descriptions.onnx", "model")

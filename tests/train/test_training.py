@@ -134,3 +134,11 @@ def test_the_papers_second_stage_batches_each_character_with_its_nearest():
     for anchor, *negatives in task.batch(paper.stages[1], rng)[1].reshape(-1, 8, 4)[:, :, 0].tolist():
         assert negatives == task.model.neighbours[anchor].tolist()
         assert len({anchor, *negatives}) == 8
+
+
+def test_bf16_is_not_used_on_a_gpu_that_only_emulates_it(monkeypatch):
+    from homoglyph_synth.train.loop import half_precision
+
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: including_emulation)
+    monkeypatch.setattr(torch, "autocast", lambda device, kind, enabled: enabled)
+    assert half_precision(torch.device("cuda")) is False

@@ -19,7 +19,7 @@ from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.readers import BookReading, readings_from
 from homoglyph.books.survey import survey
 from homoglyph.books.verdicts import Verdicts, before_evidence, decide, plain_vote
-from homoglyph.books.weighing import shipped_networks, weigh
+from homoglyph.books.weighing import networks_for, weigh
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, settled
@@ -60,6 +60,8 @@ def flag(
         raise HomoglyphError(f"The method must be evidence or vote, not {method!r}.")
     reading = pages_of_book(reading, Path(pages)) if is_result(reading) else reading
     space, readings = load_space(model), _given(reading, encoding)
+    if method == "evidence":
+        networks_for(space)  # refused now, not after the book is read
     engines = [engine] if isinstance(engine, str) else engine
     if not readings and not engines:
         raise HomoglyphError("Give a reading of the pages (--reading), or an engine to read them (--engine).")
@@ -91,9 +93,9 @@ def judge(
     glyphs = np.flatnonzero(ledger.state == State.GLYPH)
     if not len(glyphs):
         return before_evidence(ledger), graph
-    with using_cores(workers):
-        book = survey(ledger, space)
-        odds = plain_vote(book) if method == "vote" else weigh(book, shipped_networks(), workers)
+    with using_cores():
+        book = survey(ledger, space, workers)
+        odds = plain_vote(book) if method == "vote" else weigh(book, networks_for(space), workers)
         verdicts = decide(ledger, book, odds)
         mark_conventions(verdicts, ledger, book, space, change=change_conventions)
     graph.indices[glyphs], graph.cosines[glyphs] = np.append(glyphs, -1)[book.graph.indices], book.graph.cosines

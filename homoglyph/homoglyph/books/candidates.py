@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.metric import Classes, Floats, Indices, Metric
-from homoglyph.glyphs.neighbours import nearest
+from homoglyph.glyphs.nearest import nearest
 from homoglyph.glyphs.space import GlyphSpace
 
 _BLOCK = 30_000  # points copied at a time
@@ -13,30 +13,43 @@ _SHARPNESS = 0.2  # the likelihood treats 128 correlated dimensions as independe
 
 
 def font_candidates(
-    vectors: Floats, metric: Metric, space: GlyphSpace, codes: NDArray[np.int32], prior: Floats, top: int
+    vectors: Floats,
+    metric: Metric,
+    space: GlyphSpace,
+    codes: NDArray[np.int32],
+    prior: Floats,
+    top: int,
+    workers: int | None,
 ) -> NDArray[np.int32]:
     """For each glyph's vector, the `top` likeliest of `codes`. `prior` is a log chance for every code point."""
     points, scores, found = metric.of_glyphs(vectors), [], []
     for part in np.split(codes, range(_PROTOTYPES, len(codes), _PROTOTYPES)):
-        own, rows = _likeliest(points, metric.of_fonts(space.vectors(part)), 1 + metric.spread, prior[part], top)
+        own, rows = _likeliest(
+            points, metric.of_fonts(space.vectors(part)), 1 + metric.spread, prior[part], top, workers
+        )
         scores.append(own)
         found.append(part[rows])
     best = np.argsort(-np.hstack(scores), axis=1, kind="stable")[:, :top]
     return _padded(np.take_along_axis(np.hstack(found), best, axis=1), top)
 
 
-def book_candidates(points: Floats, metric: Metric, classes: Classes, top: int) -> Indices:
+def book_candidates(points: Floats, metric: Metric, classes: Classes, top: int, workers: int | None) -> Indices:
     """For each point, the `top` likeliest of the characters that have glyphs in the book."""
     used = np.flatnonzero(classes.weight >= min(0.02, classes.weight.max()))
     weight = classes.weight[used]
     centres = classes.expected[used] + classes.departure[used] * metric.spread / (1 + weight[:, None] * metric.spread)
     variance = 1 + metric.spread / (1 + 2 * metric.spread)  # that of a character seen twice stands for all
-    _, rows = _likeliest(points, centres, variance, 0.5 * np.log(weight + 0.1), top)
+    _, rows = _likeliest(points, centres, variance, 0.5 * np.log(weight + 0.1), top, workers)
     return _padded(used[rows], top)
 
 
 def _likeliest(
-    points: Floats, centres: NDArray[np.floating], variance: NDArray[np.floating], prior: NDArray[np.floating], top: int
+    points: Floats,
+    centres: NDArray[np.floating],
+    variance: NDArray[np.floating],
+    prior: NDArray[np.floating],
+    top: int,
+    workers: int | None,
 ) -> tuple[Floats, NDArray[np.int64]]:
     """Scores and rows. A Gaussian's log density is an inner product, once one more axis carries its constant terms."""
     table = np.empty((len(centres), centres.shape[1] + 1), np.float32)
@@ -46,7 +59,7 @@ def _likeliest(
         np.pad(block, ((0, 0), (0, 1)), constant_values=1)
         for block in np.split(points, range(_BLOCK, len(points), _BLOCK))
     )
-    scores, rows = zip(*(nearest(block, table, top) for block in blocks), strict=True)
+    scores, rows = zip(*(nearest(block, table, top, workers) for block in blocks), strict=True)
     return np.concatenate(scores), np.concatenate(rows)
 
 

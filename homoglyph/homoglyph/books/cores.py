@@ -5,23 +5,21 @@ from contextlib import contextmanager
 
 import cv2
 import numpy as np
-from threadpoolctl import ThreadpoolController
-
-from homoglyph.kernels import worker_count
+from threadpoolctl import threadpool_limits
 
 
 @contextmanager
-def using_cores(workers: int | None) -> Iterator[None]:
-    """Inside, BLAS and OpenCV stay on the thread that calls them, and faiss has `workers` threads.
+def using_cores() -> Iterator[None]:
+    """Inside, BLAS and OpenCV stay on the thread that calls them.
 
     Pages and blocks of glyphs are already spread over the cores, and a library's idle threads would spin on them.
     """
     # glibc hands freed memory back unless it has seen a larger block freed, and each page would fault it in afresh.
     np.empty(30 << 20, np.uint8)
-    pools, opencv_threads = ThreadpoolController(), cv2.getNumThreads()
+    opencv_threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:
-        with pools.limit(limits=1, user_api="blas"), pools.limit(limits=worker_count(workers), user_api="openmp"):
+        with threadpool_limits(1, "blas"):
             yield
     finally:
         cv2.setNumThreads(opencv_threads)

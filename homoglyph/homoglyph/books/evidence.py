@@ -39,13 +39,13 @@ class Evidence(NamedTuple):
 class Witnesses:
     """The metric, the classes and the counts that one belief about the whole book gives."""
 
-    def __init__(self, book: Survey, belief: Belief) -> None:
+    def __init__(self, book: Survey, belief: Belief, workers: int | None = 1) -> None:
         self._book, self._belief = book, belief
         labels, weights = belief
         size = len(book.alphabet)
         self._metric, self._classes = adapt(book.vectors, labels, weights, book.prototypes)
         self._points = self._metric.of_glyphs(book.vectors)
-        self._from_book = book_candidates(self._points, self._metric, self._classes, 4)
+        self._from_book = book_candidates(self._points, self._metric, self._classes, 4, workers)
 
         text, sure = book.text.copy(), np.full(len(book.text), 0.8, np.float32)
         text[book.places], sure[book.places] = labels, weights

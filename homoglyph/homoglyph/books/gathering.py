@@ -48,7 +48,7 @@ def gather(
         return place_page(pages[name], matched.get(name), eye, strays=strays)
 
     parts, leaves, problems = [], [], list(reading.problems)
-    with using_cores(workers), progress("Finding glyphs", len(names), "page") as bar:
+    with using_cores(), progress("Finding glyphs", len(names), "page") as bar:
         for number, (name, page) in enumerate(zip(names, threaded(placed, names, workers), strict=True)):
             in_book = np.array([*rows[name], -1], np.int32)[page.ledger.row]
             parts.append(replace(page.ledger, row=in_book, page=page.ledger.page + number))

@@ -11,7 +11,8 @@ from homoglyph.books.graph import Graph, neighbour_graph
 from homoglyph.books.ledger import Ledger, State
 from homoglyph.books.letters import are_letters, code_of
 from homoglyph.books.metric import Floats, Indices, adapt, sums_by
-from homoglyph.glyphs.neighbours import answer_codes, nearest
+from homoglyph.glyphs.nearest import nearest
+from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import from_code_points, tiers
 from homoglyph.text.variants import are_variants, fold
@@ -53,19 +54,19 @@ class Survey:
         return same
 
 
-def survey(ledger: Ledger, space: GlyphSpace) -> Survey:
+def survey(ledger: Ledger, space: GlyphSpace, workers: int | None = 1) -> Survey:
     """The ledger must hold at least one glyph."""
     in_text = np.flatnonzero(np.isin(ledger.state, (State.GLYPH, State.MARK, State.LOST)))
     codes = np.array([code_of(text) for text in ledger.text[in_text]], np.int32)
     places = np.flatnonzero(ledger.state[in_text] == State.GLYPH)
     glyphs = in_text[places]
     vectors, confidence = ledger.vector[glyphs], ledger.confidence[glyphs]
-    graph = neighbour_graph(vectors)
+    graph = neighbour_graph(vectors, workers)
     named, read = np.unique(codes[places], return_inverse=True)
     prototypes = space.vectors(named)
     affinity = _affinity(graph, read)
     own = np.einsum("ij,ij->i", vectors, prototypes[read])
-    best = np.maximum(nearest(vectors, prototypes, 1)[0][:, 0], np.quantile(own, 0.25))
+    best = np.maximum(nearest(vectors, prototypes, 1, workers)[0][:, 0], np.quantile(own, 0.25))
     trust = _first_trust(best - own, read, graph, affinity, confidence) * (codes[places] != UNREAD)
 
     answers = answer_codes(space)
@@ -74,7 +75,7 @@ def survey(ledger: Ledger, space: GlyphSpace) -> Survey:
     np.maximum.at(used, codes[places], trust)
     prior = np.full(0x110000, -11, np.float32)
     prior[answers] = familiarity(answers, used[answers])
-    from_fonts = _from_fonts(vectors, read.astype(np.int32), trust, prototypes, answers, prior, space)
+    from_fonts = _from_fonts(vectors, read.astype(np.int32), trust, prototypes, answers, prior, space, workers)
 
     alphabet = np.unique(np.concatenate([[UNREAD], codes, from_fonts.ravel()])).astype(np.int32)
     family = np.unique([fold(char) for char in from_code_points(alphabet)], return_inverse=True)[1].astype(np.int32)
@@ -123,6 +124,7 @@ def _from_fonts(
     answers: NDArray[np.int32],
     prior: Floats,
     space: GlyphSpace,
+    workers: int | None,
 ) -> NDArray[np.int32]:
     """Code points, four in ordinary use and one rare. Trusted glyphs share the search for their class's centre."""
     metric, _ = adapt(vectors, read, trust, prototypes)
@@ -131,10 +133,10 @@ def _from_fonts(
     is_rare = tiers(answers) > 2
     alone = trust < 0.8
     points = np.vstack([centres, vectors[alone]])
-    found = font_candidates(points, metric, space, answers[~is_rare], prior, 4)[:, [0, 1, 2, 3, 3]]
+    found = font_candidates(points, metric, space, answers[~is_rare], prior, 4, workers)[:, [0, 1, 2, 3, 3]]
     # Rare characters are three quarters of the table, so they are searched only for what fits no other well.
     fit = np.einsum("ij,ij->i", unit(points), space.vectors(found[:, 0]))
     wanted = (fit < np.quantile(fit, 0.25)) | np.append(np.zeros(len(centres), bool), trust[alone] == 0)
     if wanted.any() and is_rare.any():
-        found[wanted, 4:] = font_candidates(points[wanted], metric, space, answers[is_rare], prior, 1)
+        found[wanted, 4:] = font_candidates(points[wanted], metric, space, answers[is_rare], prior, 1, workers)
     return found[np.where(alone, len(centres) + np.cumsum(alone) - 1, read)]

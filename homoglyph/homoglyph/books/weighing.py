@@ -6,7 +6,6 @@ the last word. `benchmarks/book_weights.py` fits both on synthetic books.
 """
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,8 @@ from numpy.typing import NDArray
 from homoglyph.books.evidence import Belief, Evidence, Witnesses
 from homoglyph.books.metric import Floats, Indices
 from homoglyph.books.survey import UNREAD, Survey
+from homoglyph.errors import HomoglyphError, require_version
+from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.kernels import threaded
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
@@ -47,16 +48,22 @@ class Odds(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
-@cache
-def shipped_networks() -> tuple[Network, ...]:
+def networks_for(space: GlyphSpace) -> tuple[Network, ...]:
+    """Another encoder's cosines are on another scale, so its probabilities would be wrong."""
     with np.load(WEIGHTS, allow_pickle=False) as stored:
+        require_version(WEIGHTS, int(stored["version"]), WEIGHTS_VERSION)
+        if str(stored["encoder"]) != space.digest:
+            raise HomoglyphError(
+                f"The networks that weigh a book's evidence were fitted for another encoder than {space.encoder_path}. "
+                "Leave out --model, or use --method vote, which needs none."
+            )
         return tuple(Network(*(stored[f"{name}{number}"] for name in Network._fields)) for number in range(ROUNDS))
 
 
 def weigh(book: Survey, networks: Iterable[Network], workers: int | None) -> Odds:
     belief = first_belief(book)
     for network in networks:
-        odds = _weigh_once(Witnesses(book, belief), network, workers)
+        odds = _weigh_once(Witnesses(book, belief, workers), network, workers)
         belief = belief_from(book, odds)
     return odds
 

@@ -1,7 +1,5 @@
 """Characters that look alike."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,30 +10,6 @@ from homoglyph.text.scripts import Lang, code_points, is_compatibility_ideograph
 
 # Radicals, strokes, kanbun marks, combining jamo and half-width forms repeat shapes that have a character of their own.
 _REPEATS = [(0x1100, 0x11FF), (0x2E80, 0x2FFF), (0x3190, 0x319F), (0x31C0, 0x31EF), (0xFE10, 0xFFEF)]
-_FEWEST_FOR_BLAS = 20
-
-
-def on_gpu_if_any(index: Any) -> Any:
-    """A faiss index, moved to the GPUs when faiss-gpu is installed and sees one."""
-    import faiss
-
-    return faiss.index_cpu_to_all_gpus(index) if faiss.get_num_gpus() else index
-
-
-def nearest(
-    queries: NDArray[np.float32], vectors: NDArray[np.float32], top: int
-) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """Cosines and rows of each query's `top` nearest unit `vectors`, best first. Exact."""
-    import faiss
-
-    top = min(top, len(vectors))
-    if not (top and len(queries)):  # faiss would divide by zero and kill the process
-        return np.empty((len(queries), top), np.float32), np.empty((len(queries), top), np.int64)
-    # Newer releases keep BLAS for a thousand queries or more, and are three times slower without it.
-    faiss.cvar.distance_compute_blas_threshold = _FEWEST_FOR_BLAS
-    index = on_gpu_if_any(faiss.IndexFlatIP(vectors.shape[1]))
-    index.add(vectors)
-    return index.search(queries, top)
 
 
 def answer_codes(space: GlyphSpace, *, rarest: int = 4, lang: Lang | None = None) -> NDArray[np.int32]:

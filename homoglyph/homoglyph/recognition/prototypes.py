@@ -11,7 +11,8 @@ from PIL import Image
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.formats.images import to_grey
-from homoglyph.glyphs.neighbours import answer_codes, nearest
+from homoglyph.glyphs.nearest import nearest
+from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.recognition.ids import is_description, pieces, plain

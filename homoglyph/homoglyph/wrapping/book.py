@@ -14,6 +14,7 @@ from homoglyph.books.gathering import gather
 from homoglyph.books.ledger import Ledger
 from homoglyph.books.readers import BookReading
 from homoglyph.books.verdicts import Texts
+from homoglyph.books.weighing import networks_for
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.images import on_paper, to_grey
 from homoglyph.formats.page_images import PageImage, page_images
@@ -37,6 +38,7 @@ class Book:
 
     def __init__(self, path: Path, read: Callable[[Any], Any], space: GlyphSpace, workers: int | None) -> None:
         self._space, self._workers = space, workers
+        networks_for(space)  # refused now, not after the book is read
         pages, names = [], {}
         with page_images(path) as images, progress("Reading the book", len(images), "page") as bar:
             for image in images:

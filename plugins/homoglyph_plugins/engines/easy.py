@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
-from homoglyph.engines import Reading, Settings, downloads_allowed, require_downloads
+from homoglyph.cache import cache_folder
+from homoglyph.engines import Reading, Settings, downloading, downloads_allowed, require_downloads
 from homoglyph.errors import HomoglyphError, require_extra
 from homoglyph.formats.images import to_grey
 from homoglyph.pages import Box, Glyph, Page
@@ -54,7 +56,8 @@ class EasyEngine:
         # Names hold Latin letters too, which the published models leave out unless English is asked for.
         languages = [code] if "recog_network" in options else [code, "en"]
         try:
-            self._reader = Reader(languages, detector=False, verbose=False, **options)
+            with _fetching(file, options["download_enabled"]):
+                self._reader = Reader(languages, detector=False, verbose=False, **options)
         except FileNotFoundError as error:
             if settings.weights is None:
                 require_downloads(f"easyocr's {file}")
@@ -96,8 +99,22 @@ class EasyEngine:
     def _has_detector(self) -> bool:
         """Loads it, on the first horizontal page."""
         if usable := self._reader.download_enabled or (self._folder / _DETECTOR).exists():
-            self._reader.setDetector("craft")
+            with _fetching(_DETECTOR, self._reader.download_enabled):
+                self._reader.setDetector("craft")
         return usable
+
+
+@contextmanager
+def _fetching(file: str, enabled: bool) -> Iterator[None]:
+    """EasyOCR downloads every model to one temp.zip, so threads and processes that may download take turns."""
+    if not enabled:
+        yield
+        return
+    from filelock import FileLock
+
+    (folder := cache_folder() / "engines").mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "easyocr.lock"), downloading(f"easyocr's {file}"):
+        yield
 
 
 def _own_network(folder: Path, code: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 from PIL import Image
 
-from homoglyph.engines import Reading, Settings, require_downloads
+from homoglyph.engines import Reading, Settings, downloading, require_downloads
 from homoglyph.errors import HomoglyphError, require_extra
 from homoglyph.pages import Glyph, Page
 from homoglyph.text.scripts import Lang
@@ -22,7 +23,7 @@ _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 class _Model(NamedTuple):
-    """`folder` is None for a published model, which PaddleOCR fetches and keeps in its own cache."""
+    """`folder` is None for a published model that PaddleOCR has yet to fetch into its own cache."""
 
     name: str
     folder: Path | None = None
@@ -38,7 +39,10 @@ class PaddleEngine:
         from paddleocr import TextRecognition, logger
 
         logger.setLevel("ERROR")
-        self._recogniser = TextRecognition(model_name=self._model.name, model_dir=_path(self._model), **self._runtime())
+        with _loading(self._model):
+            self._recogniser = TextRecognition(
+                model_name=self._model.name, model_dir=_path(self._model), **self._runtime()
+            )
         folder = Path(self._recogniser.paddlex_predictor.model_dir)
         weights = sorted([*folder.glob("*.onnx"), *folder.glob("*.pdiparams")])
         self.version = f"{describe('paddleocr', weights)} ({self._model.name})"
@@ -61,17 +65,18 @@ class PaddleEngine:
         from paddleocr import PaddleOCR
 
         detector = _find_model(self._settings, "det")
-        return PaddleOCR(
-            text_detection_model_name=detector.name,
-            text_detection_model_dir=_path(detector),
-            text_recognition_model_name=self._model.name,
-            text_recognition_model_dir=_path(self._model),
-            # These three would move the boxes off the image that was given.
-            use_doc_orientation_classify=False,
-            use_doc_unwarping=False,
-            use_textline_orientation=False,
-            **self._runtime(),
-        )
+        with _loading(detector):
+            return PaddleOCR(
+                text_detection_model_name=detector.name,
+                text_detection_model_dir=_path(detector),
+                text_recognition_model_name=self._model.name,
+                text_recognition_model_dir=_path(self._model),
+                # These three would move the boxes off the image that was given.
+                use_doc_orientation_classify=False,
+                use_doc_unwarping=False,
+                use_textline_orientation=False,
+                **self._runtime(),
+            )
 
     def _runtime(self) -> dict[str, Any]:
         threads = self._settings.threads
@@ -80,6 +85,15 @@ class PaddleEngine:
                 raise HomoglyphError(f"{self._model.folder} holds no inference.onnx. For it: pip install paddlepaddle")
             return {"cpu_threads": threads} if threads else {}
         return {"engine": "onnxruntime", "device": "cpu", "engine_config": {"intra_op_num_threads": threads or 0}}
+
+
+def _loading(model: _Model) -> AbstractContextManager[None]:
+    return nullcontext() if model.folder else downloading(f"paddleocr's {model.name}")
+
+
+def _cached(name: str) -> Path:
+    """Where PaddleX keeps the ONNX form of a published model."""
+    return Path(os.environ.get("PADDLE_PDX_CACHE_HOME", Path.home() / ".paddlex"), "official_models", f"{name}_onnx")
 
 
 def _path(model: _Model) -> str | None:
@@ -91,6 +105,8 @@ def _find_model(settings: Settings, kind: str) -> _Model:
     if settings.weights is None:
         korean = {"rec": "korean_PP-OCRv5_mobile_rec", "det": "PP-OCRv5_server_det"}
         name = korean[kind] if settings.lang == "ko" else f"PP-OCRv6_medium_{kind}"
+        if (_cached(name) / "inference.onnx").exists():
+            return _Model(name, _cached(name))
         require_downloads(f"paddleocr's {name}")
         return _Model(name)
     for file in sorted([*settings.weights.glob("inference.yml"), *settings.weights.glob("*/inference.yml")]):

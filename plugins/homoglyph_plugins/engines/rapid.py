@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from homoglyph.cache import cache_folder
-from homoglyph.engines import Reading, Settings, require_downloads
+from homoglyph.engines import Reading, Settings, downloading
 from homoglyph.errors import HomoglyphError
 from homoglyph.pages import Box, Glyph, Page
 from homoglyph_plugins.engines._shared import as_bgr, assemble_page, box_around, describe, knows_script
@@ -141,6 +141,6 @@ def _korean_recogniser() -> Path:
     )
     path = cache_folder() / "engines" / Path(listed["model_dir"]).name
     if not path.exists():
-        require_downloads("rapidocr's bundled model cannot read ko, so its Korean model")
-        pooch.retrieve(listed["model_dir"], listed["SHA256"], path.name, path.parent)
+        with downloading("rapidocr's bundled model cannot read ko, so its Korean model"):
+            pooch.retrieve(listed["model_dir"], listed["SHA256"], path.name, path.parent)
     return path

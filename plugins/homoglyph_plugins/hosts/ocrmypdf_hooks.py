@@ -3,7 +3,6 @@
 OCRmyPDF imports this on every run, so the rest of homoglyph is imported only once the option is seen.
 """
 
-import logging
 from argparse import ArgumentParser
 from collections.abc import Callable, Generator, Iterable
 from itertools import chain, islice
@@ -31,7 +30,6 @@ def _asked(options: Any) -> bool:
 @hookimpl
 def check_options(options: Any) -> None:
     if _asked(options):
-        logging.getLogger("faiss").setLevel(logging.WARNING)  # its import reports each build that it does not find
         from homoglyph_plugins.hosts.ocrmypdf_passes import prepare
 
         prepare(options)

@@ -46,7 +46,10 @@ def best_device() -> torch.device:
 
 def half_precision(device: torch.device) -> Any:
     """bf16, unless the processor would only emulate it, which is slower than float32."""
-    native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.ops.mkldnn._is_mkldnn_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
