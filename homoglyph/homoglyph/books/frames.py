@@ -15,10 +15,16 @@ Boxes = NDArray[np.int64]
 
 
 class Pose(NamedTuple):
-    """Quarter turns, anticlockwise, that stand the image and the reading's boxes upright."""
+    """Quarter turns, anticlockwise, that stand the image and the reading's boxes upright.
+
+    With a `scale`, the boxes are of an image with another border: they are scaled, then moved `right` and `down`.
+    """
 
     image: int = 0
     boxes: int = 0
+    scale: float | None = None
+    right: int = 0
+    down: int = 0
 
 
 UPRIGHT = Pose()
@@ -44,7 +50,11 @@ def frame_of(shape: Sequence[int], declared: tuple[int, int] | None, pose: Pose)
     """From the reading to the upright image of this `shape`; None if the size that it `declared` rules `pose` out."""
     height, width = shape[1::-1] if pose.image % 2 else shape[:2]
     own = (height, width) if pose.boxes % 2 else (width, height)
-    size = declared if declared and min(declared) > 0 else own
+    stated = declared if declared and min(declared) > 0 else None
+    if pose.scale:
+        rest = round((width - pose.right) / pose.scale), round((height - pose.down) / pose.scale)
+        return Frame(np.array([[pose.scale, 0, pose.right], [0, pose.scale, pose.down]]), stated or rest)
+    size = stated or own
     if abs(np.log(size[0] * own[1] / (size[1] * own[0]))) > 0.05:
         return None
     across, down = own

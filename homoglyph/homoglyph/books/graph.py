@@ -13,7 +13,7 @@ from homoglyph.kernels import threaded
 NEIGHBOURS = 15
 _MOST_FOR_EXACT = 6_000
 _CELL = 150  # glyphs; cells of one size keep the time for each glyph nearly the same in a book of any length
-_PROBES = 6  # cells searched for each glyph
+_PROBES = 8  # cells searched for each glyph
 _SAMPLE, _ROUNDS = 30, 5  # glyphs a cell, and rounds, of k-means
 
 

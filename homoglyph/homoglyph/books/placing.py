@@ -11,6 +11,7 @@ from homoglyph.books.entries import page_ledger
 from homoglyph.books.frames import POSES, UPRIGHT, Boxes, Pixels, Pose, as_boxes, frame_of
 from homoglyph.books.ledger import Ledger, Problem
 from homoglyph.books.letters import is_letter
+from homoglyph.books.offsets import offset_poses
 from homoglyph.books.realigning import realign
 from homoglyph.books.sheets import Sheet, make_sheet
 from homoglyph.books.spots import Eye
@@ -22,6 +23,8 @@ from homoglyph.pages import Box, Glyph, Line, Page, printed_length
 
 # Shares of a page's letters that the encoder recognises.
 _PLAINLY_UPRIGHT = 0.3
+_PLAINLY_IN_PLACE = 0.8
+_GAIN_TO_MOVE = 0.15  # more than cutting the same glyphs a little differently gains
 _SAME_PAGE = 0.15
 _FEWEST_TO_DISOWN = 12  # letters
 
@@ -67,7 +70,7 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
         pixels = np.asarray(image.load())
         if not any(not glyph.text.isspace() for line in page.lines for glyph in line.glyphs):
             return Placed(page_ledger(page, eye), Leaf(page.name, image))  # a blank page is no fault
-        _, sheet, runs, vertical, outside, pose = _upright(page, pixels, eye)
+        _, sheet, runs, vertical, outside, pose = _in_place(page, pixels, eye)
         level = float(np.quantile([spot.best for run in runs for spot in run.spots if spot.box] or [0], 0.6))
         for run in runs:
             realign(run, sheet, eye, level)
@@ -89,7 +92,22 @@ def _unusable_boxes(page: Page, outside: int, size: tuple[int, int]) -> Iterator
         yield Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line.")
 
 
-def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:
+def _in_place(page: Page, image: Pixels, eye: Eye) -> _Attempt:
+    """The first cut. Boxes that are off by a border still fall on glyphs, which would be "corrected" to those."""
+    best = _upright(page, image, eye)
+    needed = max(best.recognised + _GAIN_TO_MOVE if best else 0, _PLAINLY_UPRIGHT)
+    for pose in offset_poses(page, image) if not best or best.recognised < _PLAINLY_IN_PLACE else ():
+        if (moved := _attempt(page, image, pose, eye)) and moved.recognised >= needed:
+            best, needed = moved, moved.recognised
+            if moved.recognised >= _PLAINLY_IN_PLACE:
+                break
+    if not best:
+        size = f" The reading is of a page of {page.size[0]} x {page.size[1]}." if page.size else ""
+        raise HomoglyphError(f"its boxes lie outside the image ({image.shape[1]} x {image.shape[0]}).{size}")
+    return best
+
+
+def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt | None:
     """The first cut, in whichever pose lets the encoder recognise the reading."""
     attempts = []
     for pose in POSES:
@@ -98,8 +116,7 @@ def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt:
             if attempt.recognised >= _PLAINLY_UPRIGHT + 0.2 * (pose != UPRIGHT):
                 return attempt
     if not attempts:
-        size = f" The reading is of a page of {page.size[0]} x {page.size[1]}." if page.size else ""
-        raise HomoglyphError(f"its boxes lie outside the image ({image.shape[1]} x {image.shape[0]}).{size}")
+        return None
     if sum(map(is_letter, page.text)) < _FEWEST_TO_DISOWN:
         return attempts[0]
     return max(attempts, key=lambda attempt: attempt.recognised)

@@ -42,7 +42,7 @@ class Sheet:
 
 def make_sheet(image: Pixels, pose: Pose, frame: Frame, boxes: Boxes, lengths: NDArray[np.int64]) -> Sheet:
     """`boxes` are the reading's, all inside the page, and `lengths` the number of characters in each."""
-    size = _glyph_size(frame.to_sheet(boxes), lengths)
+    size = glyph_size(frame.to_sheet(boxes), lengths)
     scale = min(1.0, GLYPH_PIXELS / size)
     picture = np.ascontiguousarray(np.rot90(_shrunk(image, scale), pose.image))
     frame, size = Frame(frame.matrix * scale, frame.size), size * scale
@@ -59,7 +59,7 @@ def make_sheet(image: Pixels, pose: Pose, frame: Frame, boxes: Boxes, lengths: N
     return Sheet(picture, grey, _ink(grey, threshold), size, frame)
 
 
-def _glyph_size(boxes: Boxes, lengths: NDArray[np.int64]) -> float:
+def glyph_size(boxes: Boxes, lengths: NDArray[np.int64]) -> float:
     sides = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1)
     sizes = np.where(lengths > 1, np.minimum(sides[:, 0], 1.3 * sides[:, 1] / np.maximum(lengths, 1)), sides[:, 1])
     return max(float(np.median(np.repeat(sizes, np.clip(lengths, 1, 30)))), 6.0)
