@@ -12,15 +12,17 @@ from pathlib import Path
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import refuse_overwriting
-from homoglyph.formats.images import IMAGE_SUFFIXES, open_image
-from homoglyph.formats.page_images import PageImage, match_pages, page_images
-from homoglyph.formats.readings import TABLE_SUFFIXES
+from homoglyph.formats.folders import same_names
+from homoglyph.formats.images import IMAGE_SUFFIXES
+from homoglyph.formats.page_images import PageImage, match_pages, page_images, pages_in, pages_under
+from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, table_suffix
 from homoglyph.outputs import Outputs, Signature
 from homoglyph.progress import progress
 from homoglyph.scoring.api import score
 from homoglyph.scoring.corrections import Flags, corrections_between
+from homoglyph.scoring.pairing import Paired, pair_up
 from homoglyph.scoring.running import run_engine
-from homoglyph.scoring.sources import Paired, Source, item_name, pair_up, read_source
+from homoglyph.scoring.sources import Source, read_source
 from homoglyph.scoring.summary import Data, Entry, summarise
 
 _REPORT, _SCORES = "report.html", "scores.json"
@@ -97,7 +99,7 @@ def _outputs(job: Job, folder: Path) -> Outputs:
 
 def _wanted(job: Job) -> list[tuple[Path, str | None]]:
     """Each reading's file and column. A table of truths given alone holds the readings too."""
-    alone = job.truth.suffix.lower() in TABLE_SUFFIXES and not (job.engines or job.flags)
+    alone = table_suffix(job.truth) in TABLE_SUFFIXES and not (job.engines or job.flags)
     if not job.readings and (job.reading_columns or alone):
         return [(job.truth, column) for column in job.reading_columns or ["reading"]]
     if not (job.readings or job.engines or job.flags):
@@ -123,15 +125,18 @@ def _images(job: Job, truth: Source) -> Iterator[tuple[dict[str, PageImage], tup
             used = {image.name for image in matched.values()}
             yield matched, tuple(image.name for image in found if image.name not in used)
         return
-    folder = job.truth if job.truth.is_dir() else job.truth.parent
-    listed = sorted(folder.iterdir()) if job.engines or job.output else []
-    files = {
-        item_name(file.name): file for file in listed if file.suffix.lower() in IMAGE_SUFFIXES and file.name[0] != "."
-    }
-    matched = {
-        name: PageImage(name, file, partial(open_image, file)) for name, file in files.items() if name in truth.texts
-    }
-    yield matched, tuple(name for name in files if name not in matched and job.truth.is_dir())
+    beside = {image.name: image for image in _images_beside(job.truth)} if job.engines or job.output else {}
+    names = same_names(truth.texts, beside)
+    others = beside.keys() - names.values() if job.truth.is_dir() else ()
+    yield {name: beside[own] for name, own in names.items()}, tuple(name for name in beside if name in others)
+
+
+def _images_beside(truth: Path) -> list[PageImage]:
+    """A lone file's folder may be anything, such as a home, so its subfolders and documents are left alone."""
+    if truth.is_dir():
+        return pages_under(truth)
+    files = sorted(file for file in truth.parent.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES)
+    return [page for file in files if file.name[0] != "." for page in pages_in(file)]
 
 
 def _run(engine: str, job: Job, truth: Source, images: dict[str, PageImage]) -> tuple[Source, float]:
@@ -147,9 +152,8 @@ def _entries(
     with progress("Scoring", len(texts), "reading") as bar:
         for k, (reading, seconds) in enumerate(zip(paired.readings, times, strict=True)):
             result = score(truths, texts[k], lang=job.lang, line_breaks=job.line_breaks, model=job.model)
-            result = replace(
-                result, missing=paired.missing(k), extra=paired.extra[k] if seconds is None else untranscribed
-            )
+            extra = paired.extra[k] if seconds is None else untranscribed
+            result = replace(result, missing=paired.missing(k), extra=extra, unread=paired.unread(k))
             yield Entry(reading.label, result, seconds, corrections_between(before, result) if before else None)
             before = before or (result if job.before else None)
             bar.update(1)

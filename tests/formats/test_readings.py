@@ -6,7 +6,7 @@ import pytest
 
 from homoglyph import HomoglyphError
 from homoglyph.formats.readings import read_files, read_pages
-from homoglyph.pages import Box
+from homoglyph.pages import Box, Glyph
 
 QUAD, LOWER = [[0, 0], [20, 0], [20, 10], [0, 10]], [[0, 20], [10, 20], [10, 30], [0, 30]]
 HOCR = """<?xml version="1.0" encoding="UTF-8"?>
@@ -116,7 +116,7 @@ def test_each_glyph_names_its_element(saved):
 
 
 def test_words_are_parted_by_spaces_only_in_scripts_that_have_them(saved):
-    assert read_pages(saved(TESSERACT.replace("山", "서울").replace("川", "시")))[0].lines[0].text == "서울 시"
+    assert read_pages(saved(TESSERACT.replace("山", "A").replace("川", "B")))[0].lines[0].text == "A B"
     assert read_pages(saved(TESSERACT.replace("山", "12")))[0].lines[0].text == "12川"
 
 
@@ -141,7 +141,7 @@ def test_a_folder_whose_files_all_name_one_image_goes_by_their_own_names(saved, 
     for name, text in {"a.hocr": HOCR, "b.png.hocr": HOCR, "notes.txt": "山", ".hidden.xml": "<"}.items():
         saved(text, name)
     assert [page.name for page in read_pages(tmp_path)] == ["a", "b"]
-    saved(HOCR, "a.xml")
+    saved(HOCR.replace("田", "由"), "a.xml")
     with pytest.raises(HomoglyphError, match="both read the page a"):
         read_pages(tmp_path)
 
@@ -220,3 +220,8 @@ def test_files_written_by_real_tools(shared_data):
     assert text("google_vision/jptest2.jpg.json") == answer["fullTextAnnotation"]["text"].strip()
     assert [len(page.lines) for page in read_pages(shared_data / "formats/page_xml")] == [54, 12]
     assert [len(page.lines) for page in read_pages(shared_data / "formats/ndlocr_lite")] == [26, 144]
+
+
+def test_a_reading_table_may_hold_numbers_as_a_sheet_shows_them(saved):
+    (page,) = read_pages(saved('x0,y0,x1,y1,text,confidence\n990,0,"1,010",20,山,95%\n', "r.csv"))
+    assert page.lines[0].glyphs[0] == Glyph("山", Box(990, 0, 1010, 20), 0.95)

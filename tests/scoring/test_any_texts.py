@@ -3,8 +3,9 @@ import random
 
 from homoglyph import score
 from homoglyph.scoring.corrections import corrections_between
+from homoglyph.scoring.pairing import pair_up
 from homoglyph.scoring.report import render_report
-from homoglyph.scoring.sources import Source, pair_up
+from homoglyph.scoring.sources import Source
 from homoglyph.scoring.summary import Entry, summarise
 
 PIECES = [

@@ -60,15 +60,14 @@ def test_tables_pair_by_key_or_else_by_position(scored, files):
         {
             "truth.csv": "ID,Truth\n1,山川\n2,田中\n",
             "shuffled.tsv": "id\ttext\n2\t田中\n1\t山州\n",
-            "short.csv": "ocr\n山川\n",
+            "gap.csv": "ocr,confidence\n,\n田中,1\n",
             "lines.txt": "\n田中\n",
             "both.csv": "truth,reading,other\n山川,山州,\n",
             "labels.txt": "crops/1.png\t山川\ncrops/2.png\t田申\n",
         }
     )
-    summary = scored("truth.csv", "shuffled.tsv", "short.csv", "labels.txt")
+    summary = scored("truth.csv", "shuffled.tsv", "gap.csv", "labels.txt")
     assert counts(summary) == [(1, 4), (2, 4), (1, 4)]
-    assert summary["readings"][1]["missing"] == ["2"]
     assert counts(scored("truth.csv", "lines.txt")) == [(2, 4)]
     assert counts(scored("truth.csv", "shuffled.tsv", "--by-line")) == [(4, 4)]
     assert counts(scored("both.csv")) == [(1, 2)]

@@ -240,3 +240,34 @@ def test_a_few_slips_or_another_languages_forms_are_no_habit():
 
 def test_accuracy_by_frequency_forgives_forms():
     assert score("山川學𠀀", "山州学", lang="zht").accuracy_by_frequency == {"common": (2, 3), "very rare": (0, 1)}
+
+
+def test_radical_code_points_are_forms_of_their_characters():
+    result = score("山田の人は西の長い道", "⼭⽥の⼈は⻄の⻑い道")
+    assert (result.cer, result.cer_folded, parts(result)) == (0.5, 0, {"variant": 5})
+    assert [habit.name for habit in result.habits] == ["writes radicals' code points"]
+    assert [score(*pair).cer_folded for pair in ("⻲亀", "戸⼾", "日⽈")] == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("truth", "reading", "lang", "real"),
+    [
+        ("皇后", "皇後", None, 1),
+        ("皇后陛下は千里の道を行く", "皇後陛下は千裏の道を行く", None, 2),
+        ("孔子云學而時習之", "孔子雲學而時習之", None, 1),
+        ("以后我们再说", "以後我們再說", None, 0),
+        ("以后", "以後", "zhs", 0),
+        ("以後", "以后", None, 0),
+        ("弁護士と芸術", "辯護士と藝術", None, 0),
+    ],
+)
+def test_a_character_in_its_own_right_is_no_simplification(truth, reading, lang, real):
+    result = score(truth, reading, lang=lang)
+    assert (len(result.real_edits.item), result.folded.part) == (real, real)
+    assert not (real and result.habits)
+
+
+@pytest.mark.parametrize("lang", [None, "ja"])
+def test_japanese_read_as_simplified_chinese_is_simplifying(lang):
+    assert [habit[:2] for habit in score("島の戸", "岛の户", lang=lang).habits] == [("simplifies", 2)]
+    assert [habit.name for habit in score("岛们", "島們").habits] == ["writes Traditional forms"]

@@ -1,4 +1,4 @@
-"""What PaddleOCR, EasyOCR, RapidOCR and Google Vision return, once saved as JSON."""
+"""What PaddleOCR, EasyOCR, RapidOCR, NDLOCR and Google Vision return, once saved as JSON."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -36,15 +36,17 @@ def read_engine_json(value: Any) -> list[DraftPage]:
         return read_engine_json(value["res"])
     if isinstance(value, dict) and "rec_texts" in value:
         return _each([value], "result", _paddle_page)
+    if isinstance(value, dict) and "contents" in value:
+        return _each([value], "result", _ndlocr_page)
     if isinstance(value, dict) and _VISION_KEYS & value.keys():
-        return [page for pages in _each(value.get("responses", [value]), "response", _vision) for page in pages]
+        return [page for pages in _each([value], "answer", _vision) for page in pages]
     if _line_reader(value) and isinstance(value, dict):
         return read_engine_json([value])
     if isinstance(value, list) and (reader := next(filter(None, map(_line_reader, value)), None)):
         return [DraftPage([DraftLine(None, pieces) for pieces in _each(value, "text line", reader)])]
     if isinstance(value, list):
         return [page for pages in _each(value, "item", read_engine_json) for page in pages]
-    raise Fault("not the output of PaddleOCR, EasyOCR, RapidOCR or Google Vision")
+    raise Fault("not the output of PaddleOCR, EasyOCR, RapidOCR, NDLOCR or Google Vision")
 
 
 def _each(values: Any, name: str, read: Callable[[Any], Result]) -> list[Result]:
@@ -101,16 +103,38 @@ def _paddle_page(result: dict[str, Any]) -> DraftPage:
     return DraftPage([DraftLine(None, pieces) for pieces in lines], image and str(image))
 
 
+def _ndlocr_page(result: dict[str, Any]) -> DraftPage:
+    """Its confidence is the layout model's, and says nothing of the text."""
+    listed = [line for block in result["contents"] for line in block]
+    pieces = _each(listed, "text line", lambda line: _piece(line["boundingBox"], line["text"]))
+    image = result.get("imginfo", {})
+    size = page_size(image.get("img_width"), image.get("img_height"))
+    return DraftPage([DraftLine(None, [piece]) for piece in pieces], str(image.get("img_name", "")), size)
+
+
 def _field(message: dict[str, Any], name: str, default: Any) -> Any:
     """Google's REST API spells names in camel case, and its Python client with underscores."""
     return message.get(name) or message.get("".join(f"_{c.lower()}" if c.isupper() else c for c in name)) or default
 
 
 def _vision(response: dict[str, Any]) -> list[DraftPage]:
+    """An answer holds one for each image or file, and a file's one for each page, with the page's number."""
     if failure := _field(response, "error", {}).get("message"):
         raise Fault(f"Google Vision answered with an error: {failure}")
+    if "responses" in response:
+        return [page for pages in _each(response["responses"], "response", _vision) for page in pages]
+    context = _field(response, "context", {})
+    position = _field(context, "pageNumber", None)
+    in_pdf = position and (str(context.get("uri", "")), int(number(position)))
+    return [page._replace(in_pdf=in_pdf) for page in _vision_pages(response)]
+
+
+def _vision_pages(response: dict[str, Any]) -> list[DraftPage]:
     if pages := _field(response, "fullTextAnnotation", {}).get("pages"):
         return _each(pages, "page", _vision_page)
+    others = [key for key, value in response.items() if value and key not in ("context", "error")]
+    if others and not _VISION_KEYS & response.keys():  # a blank page's response is empty
+        raise Fault(f"it holds {others[0]}, and no answer to a request for text")
     whole, *words = _field(response, "textAnnotations", [{"description": ""}])
     parts = [Piece(Glyph(word["description"] + "", _vision_box(_field(word, "boundingPoly", {})))) for word in words]
     text = Glyph(whole["description"].strip(), _vision_box(_field(whole, "boundingPoly", {})))

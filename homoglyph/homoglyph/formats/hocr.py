@@ -1,10 +1,23 @@
 """hOCR."""
 
 import re
+from functools import partial
 from typing import Any
 
 from homoglyph.formats.markup import at, local_name
-from homoglyph.formats.pieces import NO_BOX, DraftLine, DraftPage, Piece, box_around, finest, page_size, share, spaced
+from homoglyph.formats.pieces import (
+    NO_BOX,
+    DraftLine,
+    DraftPage,
+    Piece,
+    box_around,
+    finest,
+    page_size,
+    script_gaps,
+    share,
+    spaced,
+)
+from homoglyph.formats.tesseract_words import tesseract_gaps
 from homoglyph.pages import Box, Glyph
 
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
@@ -12,13 +25,17 @@ _WORDS = {"ocrx_word", "ocr_word"}
 _CHARACTERS = {"ocrx_cinfo"}
 
 
-def read_hocr(root: Any) -> list[DraftPage]:
+def read_hocr(root: Any, version: int) -> list[DraftPage]:
+    systems = [meta.get("content", "") for meta in root.iter("{*}meta") if meta.get("name") == "ocr-system"]
+    bare = "ocr_page" in root.get("class", "").split()  # as Tesseract's API returns a page
+    by_tesseract = version > 1 and (bare or "tesseract" in "".join(systems).lower())
+    read_line = partial(_line, by_tesseract=by_tesseract, with_spaces=version > 1 and not by_tesseract)
     pages = []
-    for page in _outermost(root, {"ocr_page"}):
+    for page in [root] if bare else _outermost(root, {"ocr_page"}):
         with at(page):
             _, _, width, height = _box(page)
             image = re.search(r"""image\s+(?:"([^"]*)"|'([^']*)'|([^;]+))""", page.get("title", ""))
-            lines = [DraftLine(line.get("id"), _line(line)) for line in _lines(page)]
+            lines = [DraftLine(line.get("id"), read_line(line)) for line in _lines(page)]
             pages.append(DraftPage(lines, image and image[image.lastindex or 0], page_size(width, height)))
     return pages
 
@@ -40,7 +57,8 @@ def _inner_lines(element: Any) -> list[Any]:
 
 
 def _values(element: Any, name: str) -> list[str]:
-    found = re.search(rf"(?:^|;)\s*{name}\s+([^;]*)", element.get("title", ""))
+    """kraken has parted properties with commas."""
+    found = re.search(rf"(?:^|[;,])\s*{name}\s+([^;,]*)", element.get("title", ""))
     return found[1].split() if found else []
 
 
@@ -70,12 +88,18 @@ def is_alternative(element: Any) -> bool:
     return element.get("id", "").startswith(names) or local_name(element) == "del"
 
 
-def _line(line: Any) -> list[Piece]:
+def _line(line: Any, *, by_tesseract: bool, with_spaces: bool) -> list[Piece]:
+    """`with_spaces` takes a blank word for a space, as kraken and we write one. Tesseract's stands for a picture."""
     with at(line):
-        words = [_word(word) for word in _outermost(line, _WORDS)]
-        if not words:
+        elements = _outermost(line, _WORDS)
+        if not elements:
             return _listed_characters(line, _word(line))
-        return _listed_characters(line, spaced(word for word in words if any(piece.glyph.text for piece in word)))
+        words = [
+            [Piece(Glyph(text, _box(each)))] if with_spaces and (text := _own_text(each)).isspace() else _word(each)
+            for each in elements
+        ]
+        words = [word for word in words if any(piece.glyph.text for piece in word)]
+        return _listed_characters(line, spaced(words, tesseract_gaps(words) if by_tesseract else script_gaps(words)))
 
 
 def _word(word: Any) -> list[Piece]:

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.limits import MAX_PIXELS
 
-IMAGE_SUFFIXES = frozenset({".bmp", ".gif", ".jp2", ".jpeg", ".jpg", ".png", ".pgm", ".ppm", ".tif", ".tiff", ".webp"})
+_OPENED = "avif bmp dib gif j2k jfif jpe jpeg jpf jpg jpx jp2 mpo pbm pcx pgm png pnm ppm psd qoi tga tif tiff webp"
+# Pillow opens these only with a plug-in. They are listed so that such a page is named, and not passed over.
+_UNOPENED = "cr2 djv djvu dng heic heif jb2 jbig2 jxl jxr nef pam xdw"
+IMAGE_SUFFIXES = frozenset(f".{suffix}" for suffix in f"{_OPENED} {_UNOPENED}".split())
 
 
 def open_image(path: Path, frame: int = 0) -> Image.Image:
@@ -22,6 +25,8 @@ def open_image(path: Path, frame: int = 0) -> Image.Image:
             return on_paper(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise HomoglyphError(f"{path} has more than {MAX_PIXELS:,} pixels. Scale it down.") from None
+    except UnidentifiedImageError:
+        raise HomoglyphError(f"{path} cannot be read as an image. If it is one, save it as PNG or TIFF.") from None
     except (OSError, SyntaxError, EOFError, ValueError) as error:
         raise HomoglyphError(f"{path} cannot be read as an image: {error}") from None
 

@@ -11,10 +11,11 @@ from lxml import etree
 from homoglyph.formats.pieces import Fault
 
 _NAMED_CHARACTER = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w+;)")
+_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*>")  # the HTML parser would keep it as a comment
 
 
 def parse_markup(text: str) -> Any:
-    """The root element. Only a whole HTML page that does not claim to be XML may be loosely formed."""
+    """The root element. Only a whole HTML page may be loosely formed, as much hOCR is that claims to be XML."""
     if entity := re.search("<!ENTITY", text):
         line = text.count("\n", 0, entity.start()) + 1
         raise Fault(f"line {line}: it declares an entity, and those are never resolved. Write the text out in place")
@@ -26,10 +27,10 @@ def parse_markup(text: str) -> Any:
     try:
         root = etree.fromstring(data.lstrip() if text.lstrip().startswith("<?xml") else data, parser)
     except etree.XMLSyntaxError as error:
-        if not is_html or "<?xml" in text[:100] or "</html>" not in text[-200:].lower():
+        if not is_html or "</html>" not in text[-200:].lower():
             reason = _reason(str(error.msg))
             raise Fault(f"line {error.lineno}, column {error.position[1]}: not well-formed XML: {reason}") from None
-        root = _parse_loosely(data)
+        root = _parse_loosely(_DECLARATION.sub(b"", data))
     if root is None:
         raise Fault("line 1: it holds no markup")
     for entity in root.iter(etree.Entity):

@@ -1,11 +1,10 @@
 """The page images of a book: a folder of images, a PDF, a multi-page TIFF, or one image."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +14,8 @@ from typing import Any
 from PIL import Image, ImageOps, ImageSequence
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import legible, natural_order
+from homoglyph.files import legible
+from homoglyph.formats.folders import files_under, same_names, subfolder_of
 from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
 from homoglyph.formats.limits import MAX_PAGES, MAX_PIXELS, check_limit
 
@@ -38,21 +38,22 @@ class PageImage:
     @property
     def file_name(self) -> str:
         """For a page of a PDF or a TIFF, the name that its image would have."""
-        return legible(self.path.name) if self.number is None else f"{self.name}.png"
+        return legible(self.path.name) if self.number is None else f"{self.name.rpartition('/')[2]}.png"
 
 
 @contextmanager
 def page_images(path: Path) -> Iterator[list[PageImage]]:
-    """The pages in order. Those of `book.pdf` or `book.tif` are named `book_0001` and so on."""
+    """The pages in order. Those of `book.pdf` or `book.tif` are named `book_0001` and so on.
+
+    A page in a subfolder is named with it, as `vol1/p1`.
+    """
     if path.is_dir():
         yield _in_folder(path)
     elif not path.exists():
         raise HomoglyphError(f"{path} does not exist.")
-    elif path.suffix.lower() == ".pdf":
-        import pypdfium2
-
+    elif _is_pdf(path):
         with _blaming(path), _ONE_AT_A_TIME:
-            document = pypdfium2.PdfDocument(path)
+            document = _open_pdf(path)
         with document:
             yield _numbered(path, len(document), partial(_pdf_page, document))
     elif path.suffix.lower() in _TIFF_SUFFIXES:
@@ -62,7 +63,7 @@ def page_images(path: Path) -> Iterator[list[PageImage]]:
             with _blaming(path):
                 count = _frame_count(tiff)
             yield _numbered(path, count, partial(_tiff_page, tiff)) if count > 1 else [_single(path)]
-    elif path.suffix.lower() in IMAGE_SUFFIXES:
+    elif _is_image(path):
         yield [_single(path)]
     else:
         raise HomoglyphError(f"{path} is not a folder of images, a PDF, a TIFF or an image.")
@@ -74,13 +75,13 @@ def match_pages(names: Sequence[str], images: Sequence[PageImage]) -> dict[str, 
     Pages inside a PDF or a TIFF have no names of their own, so they go in order if the counts agree, and otherwise by
     the number that ends each name.
     """
-    by_name = {_plain(name): image for image in images for name in (legible(image.path.name), image.name)}
     if len(images) == len(names) == 1:
         return {names[0]: images[0]}
     if images[0].number is None or images[0].path != images[-1].path:
-        exact = {image.name: image for image in images}
-        return {name: exact.get(name, by_name[_plain(name)]) for name in names if _plain(name) in by_name}
-    numbers = {name: int(found[1]) for name in names if (found := re.search(r"(\d{1,9})\D*$", name))}
+        by_name = {image.name: image for image in images}
+        found = same_names(names, by_name)
+        return {name: by_name[found[name]] for name in names if name in found}
+    numbers = {name: int(digits[1]) for name in names if (digits := re.search(r"(\d{1,9})\D*$", name))}
     numbered = len(set(numbers.values())) == len(names)
     if len(names) == len(images):
         return dict(zip(sorted(numbers, key=numbers.__getitem__) if numbered else names, images, strict=True))
@@ -88,26 +89,73 @@ def match_pages(names: Sequence[str], images: Sequence[PageImage]) -> dict[str, 
     return {name: images[n - first] for name, n in numbers.items() if numbered and n - first < len(images)}
 
 
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold()
-
-
 def _in_folder(folder: Path) -> list[PageImage]:
-    files = [file for file in folder.iterdir() if file.suffix.lower() in IMAGE_SUFFIXES and file.name[0] != "."]
-    if not files:
-        raise HomoglyphError(f"{folder} holds no page images ({', '.join(sorted(IMAGE_SUFFIXES))}).")
-    stem, count = Counter(file.stem for file in files).most_common(1)[0]
+    pages = pages_under(folder)
+    if not pages:
+        raise HomoglyphError(f"{folder} holds no page images, such as PNG, JPEG, TIFF or PDF files.")
+    if len(pages) == 1 and _is_pdf(pages[0].path):
+        with _blaming(f"{folder} holds no page images, and {pages[0].path.name}"), _ONE_AT_A_TIME:
+            _open_pdf(pages[0].path).close()
+    name, count = Counter(page.name for page in pages).most_common(1)[0]
     if count > 1:
-        raise HomoglyphError(f"{folder} holds {count} images named {stem}. Keep one for each page.")
-    return [page for file in sorted(files, key=natural_order) for page in _frames(file)]
+        raise HomoglyphError(f"{folder} holds {count} images named {name}. Keep one for each page.")
+    return pages
 
 
-def _frames(file: Path) -> list[PageImage]:
-    count = 1
-    if file.suffix.lower() in _TIFF_SUFFIXES:
-        with suppress(HomoglyphError), _blaming(file), Image.open(file) as tiff:  # a corrupt one is named when loaded
-            count = _frame_count(tiff)
-    return _numbered(file, count, partial(open_image, file)) if count > 1 else [_single(file)]
+def pages_under(folder: Path) -> list[PageImage]:
+    """The pages of every image and PDF. A PDF gives way to images that have its pages' names."""
+    files = files_under(folder)
+    pages = [
+        replace(page, name=subfolder_of(file, folder) + page.name)
+        for file in files
+        if holds_pages(file)
+        for page in pages_in(file)
+    ]
+    uses = Counter(page.name for page in pages if not _is_pdf(page.path))
+    return [page for page in pages if not (_is_pdf(page.path) and uses[page.name])]
+
+
+def pages_in(file: Path) -> list[PageImage]:
+    """One file's pages, each of which opens it anew. A corrupt file is one page, to be named when it is loaded."""
+    count, draw = 1, partial(_page_of_pdf if _is_pdf(file) else open_image, file)
+    with suppress(HomoglyphError), _blaming(file):
+        if _is_pdf(file):
+            with _ONE_AT_A_TIME, _open_pdf(file) as document:
+                count = len(document)
+        elif file.suffix.lower() in _TIFF_SUFFIXES:
+            with Image.open(file) as tiff:
+                count = _frame_count(tiff)
+    if count > 1:
+        return _numbered(file, count, draw)
+    return [replace(_single(file), load=_numbered(file, 1, draw)[0].load) if _is_pdf(file) else _single(file)]
+
+
+def holds_pages(file: Path) -> bool:
+    return _is_pdf(file) or _is_image(file)
+
+
+def _is_pdf(file: Path) -> bool:
+    return file.suffix.lower() == ".pdf"
+
+
+def _is_image(file: Path) -> bool:
+    """By its suffix, or else by its content: a scanner or an archive may write `page.001`, or no suffix at all."""
+    if file.suffix.lower() in IMAGE_SUFFIXES:
+        return True
+    with suppress(HomoglyphError), _blaming(file), Image.open(file, formats=("PNG", "JPEG", "JPEG2000", "TIFF")):
+        return True
+    return False
+
+
+def _open_pdf(path: Path) -> Any:
+    import pypdfium2
+
+    return pypdfium2.PdfDocument(path)
+
+
+def _page_of_pdf(path: Path, index: int) -> Image.Image:
+    with _open_pdf(path) as document:
+        return _pdf_page(document, index)
 
 
 def _frame_count(tiff: Image.Image) -> int:
@@ -116,7 +164,8 @@ def _frame_count(tiff: Image.Image) -> int:
 
 
 def _single(file: Path) -> PageImage:
-    return PageImage(legible(file.stem), file, partial(open_image, file))
+    name = file.stem if _is_pdf(file) or file.suffix.lower() in IMAGE_SUFFIXES else file.name
+    return PageImage(legible(name), file, partial(open_image, file))
 
 
 def _numbered(path: Path, count: int, draw: Callable[[int], Image.Image]) -> list[PageImage]:

@@ -4,11 +4,15 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from homoglyph.pages import Box, Glyph
 
 NO_BOX = Box(0, 0, 0, 0)
+# A saved book counts its rows as the readers of its day listed them. Version 1 put spaces between words by their script
+# alone, kept PAGE's lines in the file's order, and numbered Google Vision's pages by position.
+READER_VERSION = 2
 _MAX_COORDINATE = 10**8
 # Han, kana, their punctuation and full-width forms: scripts that are written without spaces.
 UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe00-\ufe4f\uff00-\uff9f\U00020000-\U000e01ef]")
@@ -21,17 +25,21 @@ class Piece(NamedTuple):
     element: Any = None
 
 
+Word = list[Piece]
+
+
 class DraftLine(NamedTuple):
     name: str | None
     pieces: list[Piece]
 
 
 class DraftPage(NamedTuple):
-    """`image` is the path of the page's image as the file gives it."""
+    """`image` is the path of the page's image as the file gives it; `in_pdf` the path of its PDF, and its number."""
 
     lines: list[DraftLine]
     image: str | None = None
     size: tuple[int, int] | None = None
+    in_pdf: tuple[str, int] | None = None
 
 
 class Fault(Exception):
@@ -50,7 +58,8 @@ def number(value: Any) -> float:
 
 def fraction(cell: str) -> float:
     """A typed number that is meant to lie from 0 to 1, so that a comma in it can only be a decimal comma."""
-    return number(cell.replace(",", "."))
+    digits = cell.strip().replace(",", ".")
+    return number(digits[:-1]) / 100 if digits.endswith(("%", "％")) else number(digits)
 
 
 def box_around(coordinates: Sequence[Any]) -> Box:
@@ -92,14 +101,17 @@ def finest(whole: Piece, parts: list[Piece]) -> list[Piece]:
     return pieces if pieces and not text[end:].strip() else [whole]
 
 
-def spaced(words: Iterable[list[Piece]]) -> list[Piece]:
-    """The words' pieces, with a space between words unless one of them is in a script that has none."""
-    pieces: list[Piece] = []
-    for word in filter(None, words):
-        touching = pieces[-1].glyph.text[-1:] + word[0].glyph.text[:1] if pieces else ""
-        if len(touching.strip()) == 2 and not UNSPACED.search(touching):
-            pieces.append(space(pieces[-1], word[0]))
-        pieces += word
+def script_gaps(words: Sequence[Word]) -> list[bool]:
+    """For each two neighbours in a line, whether to put a space: neither is one, or is in a script that has none."""
+    touching = (a[-1].glyph.text[-1:] + b[0].glyph.text[:1] for a, b in pairwise(words))
+    return [len(pair.strip()) == 2 and not UNSPACED.search(pair) for pair in touching]
+
+
+def spaced(words: Sequence[Word], gaps: Iterable[bool]) -> list[Piece]:
+    """The words' pieces, with a space between those neighbours that `gaps` marks."""
+    pieces = [piece for word in words[:1] for piece in word]
+    for word, gap in zip(words[1:], gaps, strict=True):
+        pieces += [space(pieces[-1], word[0]), *word] if gap else word
     return pieces
 
 

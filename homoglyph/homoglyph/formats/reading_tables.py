@@ -1,5 +1,6 @@
 """Readings kept as tables: our own columns, and Tesseract's TSV."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
@@ -17,9 +18,11 @@ from homoglyph.formats.pieces import (
     fraction,
     number,
     page_size,
+    script_gaps,
     share,
     spaced,
 )
+from homoglyph.formats.tesseract_words import tesseract_gaps
 from homoglyph.formats.text import split_lines
 from homoglyph.pages import Glyph, Line, Page
 
@@ -44,13 +47,24 @@ def table_pages(table: Any, path: Path) -> list[Page]:
         try:
             if not page.strip():
                 raise Fault("it names no page")
-            rows.append((page.strip(), line.strip(), Glyph(text, box_around(corners), _confidence(confidence))))
+            rows.append(
+                (
+                    page.strip(),
+                    line.strip(),
+                    Glyph(text, box_around(list(map(_ungrouped, corners))), _confidence(confidence)),
+                )
+            )
         except Fault as fault:
             raise Fault(f"row {row} under the header: {fault}") from None
     return [
         Page(page, tuple(Line(line, tuple(row[2] for row in run)) for line, run in groupby(own, lambda row: row[1])))
         for page, own in groupby(rows, lambda row: row[0])
     ]
+
+
+def _ungrouped(cell: str) -> str:
+    """A sheet may show 1234 as 1,234."""
+    return cell.replace(",", "") if re.fullmatch(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*", cell) else cell
 
 
 def _confidence(cell: str) -> float | None:
@@ -61,7 +75,8 @@ def _confidence(cell: str) -> float | None:
     return value
 
 
-def read_tesseract_tsv(text: str) -> list[DraftPage]:
+def read_tesseract_tsv(text: str, version: int) -> list[DraftPage]:
+    gaps = tesseract_gaps if version > 1 else script_gaps
     sizes: dict[str, tuple[int, int] | None] = {}
     words: dict[str, dict[str, list[list[Piece]]]] = {}
     for position, row in enumerate(split_lines(text), 1):
@@ -80,7 +95,7 @@ def read_tesseract_tsv(text: str) -> list[DraftPage]:
         except Fault as fault:
             raise Fault(f"line {position}: {fault}") from None
     pages = [
-        DraftPage([DraftLine(name, spaced(line)) for name, line in lines.items()], size=sizes.get(page))
+        DraftPage([DraftLine(name, spaced(line, gaps(line))) for name, line in lines.items()], size=sizes.get(page))
         for page, lines in words.items()
     ]
     return pages or [DraftPage([])]

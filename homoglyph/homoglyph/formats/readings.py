@@ -3,27 +3,31 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike, legible, natural_order
+from homoglyph.files import PathLike, legible
+from homoglyph.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from homoglyph.formats.engine_json import read_engine_json
+from homoglyph.formats.folders import files_under, subfolder_of
 from homoglyph.formats.headers import find_column, names_found
 from homoglyph.formats.hocr import read_hocr
 from homoglyph.formats.images import IMAGE_SUFFIXES
 from homoglyph.formats.layout_xml import read_alto, read_ndlocr, read_page_xml
 from homoglyph.formats.markup import local_name, parse_markup
-from homoglyph.formats.pieces import DraftPage, Fault
+from homoglyph.formats.pieces import READER_VERSION, DraftPage, Fault
 from homoglyph.formats.reading_tables import COLUMNS, REQUIRED, TESSERACT_HEADER, read_tesseract_tsv, table_pages
+from homoglyph.formats.table_suffixes import BINARY_SUFFIXES, TABLE_SUFFIXES, table_suffix
 from homoglyph.formats.text import parse_json, read_text, split_lines
 from homoglyph.pages import Line, Page
 
 Format = Literal["hocr", "alto", "page", "ndlocr", "tesseract", "json", "table"]
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _MARKUP_SUFFIXES = (".xml", ".hocr", ".html", ".htm", ".xhtml", ".alto", ".page")
-_SUFFIXES = (*TABLE_SUFFIXES, *_MARKUP_SUFFIXES, ".json", ".txt")
+_SUFFIXES = (*TABLE_SUFFIXES, *_MARKUP_SUFFIXES, *MARKDOWN_SUFFIXES, ".json", ".txt")
+_REWRITTEN = ("hocr", "alto", "page", "table")
 
 _MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|(?:\w+:)?(?:html|alto|PcGts|OCRDATASET)\b|div[^>]*ocr_page)", re.I)
 _JSON = re.compile(r'[\s\[]*\{\s*"|\s*(?:[\[(]\s*){3,}(?:np\.|-?[\d.]+\s*,|"[^"]*"\s*,)')
@@ -43,6 +47,7 @@ class ReadingFile:
     pages: tuple[Page, ...]
     root: Any = None
     elements: tuple[Any, ...] = ()
+    subfolder: str = ""  # such as "vol1/", which also begins its pages' names
 
 
 def read_pages(path: PathLike, *, encoding: str | None = None) -> list[Page]:
@@ -50,11 +55,13 @@ def read_pages(path: PathLike, *, encoding: str | None = None) -> list[Page]:
     return [page for file in read_files(path, encoding=encoding) for page in file.pages]
 
 
-def read_files(path: PathLike, *, encoding: str | None = None) -> list[ReadingFile]:
-    """As `read_pages`, file by file. In a folder, plain text and ordinary tables are passed over."""
+def read_files(path: PathLike, *, encoding: str | None = None, version: int = READER_VERSION) -> list[ReadingFile]:
+    """As `read_pages`, file by file. In a folder, files without boxes are passed over, and so is a second format of
+    one reading. `version` is that of the readers with which a saved book was flagged.
+    """
     path = Path(path)
-    files = [file for each in reading_files(path) if (file := recognise(each, encoding=encoding))]
-    if not files and path.suffix.lower() in TABLE_SUFFIXES:
+    files = [file for each in reading_files(path) if (file := recognise(each, encoding=encoding, version=version))]
+    if not files and table_suffix(path) in TABLE_SUFFIXES:
         from homoglyph.formats.tables import read_table
 
         for name in REQUIRED:
@@ -64,51 +71,86 @@ def read_files(path: PathLike, *, encoding: str | None = None) -> list[ReadingFi
             f"{path} holds no reading with boxes: hOCR, ALTO, PAGE, NDLOCR, Tesseract's TSV, an engine's JSON, "
             f"or a table with the columns {', '.join(COLUMNS)}."
         )
-    # Some tools write one placeholder as every page's image.
-    uses = Counter(name for file in files for name in {page.name for page in file.pages})
-    files = [_named_by_file(file) if len(file.pages) == 1 and uses[file.pages[0].name] > 1 else file for file in files]
-    owners: dict[str, Path] = {}
-    for file in files:
+    return _one_for_each_page(_named_within(files, path)) if path.is_dir() else files
+
+
+def _named_within(files: list[ReadingFile], folder: Path) -> list[ReadingFile]:
+    """Pages get their subfolders' names. Some tools write one placeholder as every page's image; that gives way."""
+    places = [subfolder_of(file.path, folder) for file in files]
+    named = {(place + p.name, page_name(f.path)) for f, place in zip(files, places, strict=True) for p in f.pages}
+    uses = Counter(name for name, _ in named)
+
+    def renamed(page: Page, file: ReadingFile, place: str) -> Page:
+        is_placeholder = len(file.pages) == 1 and uses[place + page.name] > 1
+        return replace(page, name=place + (page_name(file.path) if is_placeholder else page.name))
+
+    return [
+        replace(file, pages=tuple(renamed(page, file, place) for page in file.pages), subfolder=place)
+        for file, place in zip(files, places, strict=True)
+    ]
+
+
+def _one_for_each_page(files: list[ReadingFile]) -> list[ReadingFile]:
+    """Of several formats of one reading, that which `apply` can correct in place, and which has the finest boxes."""
+
+    def merit(file: ReadingFile) -> tuple[bool, int]:
+        boxed = sum(bool(glyph.text.strip()) for page in file.pages for line in page.lines for glyph in line.glyphs)
+        return file.format in _REWRITTEN, boxed
+
+    owners: dict[str, ReadingFile] = {}
+    for file in sorted(files, key=merit, reverse=True):
         for page in file.pages:
-            if owners.setdefault(page.name, file.path) != file.path:
-                raise HomoglyphError(f"{owners[page.name]} and {file.path} both read the page {page.name}. Keep one.")
-    return files
+            owner = owners.setdefault(page.name, file)
+            if owner is not file and not is_one_reading(*([p.text for p in each.pages] for each in (owner, file))):
+                raise HomoglyphError(f"{owner.path} and {file.path} both read the page {page.name}. Keep one.")
+    kept = {file.path for file in owners.values()}
+    return [file for file in files if file.path in kept]
+
+
+def is_one_reading(texts: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether two files' texts are one reading. An engine's formats differ in their spaces and their order of lines."""
+    return sorted("".join("".join(texts).split())) == sorted("".join("".join(others).split()))
 
 
 def reading_files(path: Path) -> list[Path]:
-    """`path` itself, or the files directly inside it whose suffix a reading may have."""
-    if not path.is_dir():
-        return [path]
-    named = (file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES and file.name[0] not in ".~")
-    return sorted(filter(Path.is_file, named), key=lambda file: (natural_order(file), file))
+    """`path` itself, or the files under it whose suffix a reading may have."""
+    return list(filter(has_reading_suffix, files_under(path))) if path.is_dir() else [path]
+
+
+def has_reading_suffix(file: Path) -> bool:
+    return table_suffix(file) in _SUFFIXES
 
 
 def page_name(path: Path) -> str:
     """The image that a file is named after: p1 for p1.xml, p1.gt.txt, p1.jpg.json and PaddleOCR's p1_res.json."""
+    path = path.with_suffix("") if path.suffix.lower() == ".gz" else path
     name = re.sub(r"\.(gt|ocr|alto|page|hocr|word_results)$", "", legible(path.stem), flags=re.IGNORECASE)
     name = name.removesuffix("_res") if path.suffix.lower() == ".json" else name
     return Path(name).stem if Path(name).suffix.lower() in IMAGE_SUFFIXES else name
 
 
-def recognise(path: Path, *, encoding: str | None = None) -> ReadingFile | None:
-    """Read one file. None means plain text, or a table without boxes."""
-    suffix = path.suffix.lower()
-    if suffix in IMAGE_SUFFIXES or suffix in (".pdf", ".xls", ".doc", ".docx"):
+def recognise(path: Path, *, encoding: str | None = None, version: int = READER_VERSION) -> ReadingFile | None:
+    """Read one file. None means text, Markdown or ordinary HTML, or a table without boxes."""
+    suffix = table_suffix(path)
+    if suffix in IMAGE_SUFFIXES or suffix in (".pdf", ".doc", ".docx"):
         raise HomoglyphError(f"{path} is not text, a table or an OCR program's output.")
-    text = "" if suffix in (".xlsx", ".parquet") else read_text(path, encoding=encoding)
+    text = "" if suffix in BINARY_SUFFIXES else read_text(path, encoding=encoding)
+    if suffix in MARKDOWN_SUFFIXES or (suffix in HTML_SUFFIXES and not re.search(r"\bocrx?_(page|line|word)", text)):
+        return None
     try:
         if text[: len(TESSERACT_HEADER)].lower() == TESSERACT_HEADER:
-            return _assemble(path, "tesseract", read_tesseract_tsv(text))
+            return _assemble(path, "tesseract", read_tesseract_tsv(text, version))
         if _MARKUP.match(text):
-            return _read_markup(path, text)
+            return _read_markup(path, text, version)
         if _LABELLED_LINE.match(text):
             return _assemble(path, "json", _read_labelled(path, text))
         if suffix in TABLE_SUFFIXES and not _ENGINE_RECORD.match(text):
             return _read_table(path, encoding)
         if _JSON.match(text) or suffix == ".json":
-            return _assemble(path, "json", read_engine_json(_parse_saved(path, text)))
+            drafts = read_engine_json(_parse_saved(path, text))
+            return _assemble(path, "json", [_numbered(page, path) for page in drafts] if version > 1 else drafts)
         if suffix in _MARKUP_SUFFIXES:
-            return _read_markup(path, text)
+            return _read_markup(path, text, version)
         return _read_table(path, encoding) if re.search(r"x0\W+y0", text[:2000], re.IGNORECASE) else None
     except Fault as fault:
         raise HomoglyphError(f"{path}: {fault}.") from None
@@ -125,18 +167,18 @@ def _read_table(path: Path, encoding: str | None) -> ReadingFile | None:
     return ReadingFile(path, "table", tuple(table_pages(table, path)))
 
 
-def _read_markup(path: Path, text: str) -> ReadingFile:
+def _read_markup(path: Path, text: str, version: int) -> ReadingFile:
     root = parse_markup(text)
     kind: Format
     match local_name(root):
         case "alto":
-            kind, pages = "alto", read_alto(root)
+            kind, pages = "alto", read_alto(root, version)
         case "PcGts":
-            kind, pages = "page", read_page_xml(root)
+            kind, pages = "page", read_page_xml(root, version)
         case "OCRDATASET":
             kind, pages = "ndlocr", read_ndlocr(root)
         case _:
-            kind, pages = "hocr", read_hocr(root)
+            kind, pages = "hocr", read_hocr(root, version)
     if not pages:
         raise Fault("it has no page of hOCR, ALTO, PAGE or NDLOCR")
     return _assemble(path, kind, pages, root)
@@ -170,6 +212,14 @@ def _read_labelled(path: Path, text: str) -> list[DraftPage]:
     return pages
 
 
+def _numbered(page: DraftPage, path: Path) -> DraftPage:
+    """A page of a PDF is named as `page_images` names it, since a file may hold any few of them."""
+    if not page.in_pdf:
+        return page
+    pdf, number = page.in_pdf
+    return page._replace(image=f"{PureWindowsPath(pdf).stem or page_name(path)}_{number:04}.pdf")
+
+
 def _assemble(path: Path, kind: Format, drafts: list[DraftPage], root: Any = None) -> ReadingFile:
     images = [PureWindowsPath((draft.image or "").strip()).stem for draft in drafts]
     names = [name if name not in ("", "unknown", "stdin", "-") else page_name(path) for name in images]
@@ -184,7 +234,3 @@ def _assemble(path: Path, kind: Format, drafts: list[DraftPage], root: Any = Non
         if re.search("[\ud800-\udfff]", pages[-1].text):
             raise Fault(f"the page {name} holds half a character (a lone surrogate)")
     return ReadingFile(path, kind, tuple(pages), root, tuple(elements) if root is not None else ())
-
-
-def _named_by_file(file: ReadingFile) -> ReadingFile:
-    return replace(file, pages=(replace(file.pages[0], name=page_name(file.path)),))

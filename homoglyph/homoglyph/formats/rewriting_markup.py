@@ -49,11 +49,10 @@ def rewrite_markup(file: ReadingFile, revision: Revision, path: Path) -> None:
 
     def replacements(element: Any) -> list[tuple[str, str]]:
         """Each character under `element`, spaces aside, and what it becomes; ("", new) for a row that was empty."""
-        if element not in rows_of:
-            return [pair for child in element.iterchildren("*") for pair in replacements(child)]
+        # Rows are in reading order, which a PAGE region's lines need not be.
+        rows = sorted(row for each in element.iter() for row in rows_of.get(each, ()))
         pairs = (
-            zip(glyphs[row].text or [""], revision.replacements(row, glyphs[row].text), strict=True)
-            for row in rows_of[element]
+            zip(glyphs[row].text or [""], revision.replacements(row, glyphs[row].text), strict=True) for row in rows
         )
         return [(old, new) for row in pairs for old, new in row if not old.isspace()]
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from itertools import count
+from functools import partial
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,8 @@ def write_pages(pages: Sequence[Page], path: Path, *, format: str, images: Mappi
         make = ElementMaker(namespace=_NAMESPACES[format], nsmap={None: _NAMESPACES[format]})
         root = {"hocr": _hocr, "alto": _alto, "page": _page_xml}[format](make, pages, images)
         etree.indent(root, " ")
+        for character in root.iterfind(".//*[@class='ocrx_cinfo']"):  # inside a word, indentation would be text
+            character.tail = character.getparent().text = None
         write_text(path, serialised(root, html=format == "hocr"))
 
 
@@ -68,16 +71,13 @@ def serialised(root: Any, *, html: bool) -> str:
 
 
 def line_element(format: str, namespace: str | None, line: Line, id: str) -> Any:
-    """A line with a word for each of its glyphs, under ids that begin with `id`."""
+    """A line with a box for each of its glyphs, under ids that begin with `id`."""
     make = ElementMaker(namespace=namespace)
     words = [(f"{id}_{number}", glyph) for number, glyph in enumerate(line.glyphs, 1)]
     if format == "hocr":
-        spans = (
-            make.span(_text(g), {"class": "ocrx_word"}, id=name, title=_title(g)) for name, g in words if g.text.strip()
-        )
-        return make.span({"class": "ocr_line"}, *spans, id=id, title=_title(Glyph("", line.box)))
+        return make.span({"class": "ocr_line"}, *_hocr_words(make, line, id), id=id, title=_title(Glyph("", line.box)))
     if format == "alto":
-        return make.TextLine(*(_alto_word(make, name, glyph) for name, glyph in words), alto_box(line.box), ID=id)
+        return make.TextLine(*_alto_words(make, words), alto_box(line.box), ID=id)
     parts = (make.Word(_coords(make, g.box), _equiv(make, g), id=name) for name, g in words if not g.text.isspace())
     return make.TextLine(_coords(make, line.box), *parts, _equiv(make, Glyph(line.text, line.box)), id=id)
 
@@ -95,16 +95,42 @@ def _text(glyph: Glyph) -> str:
     return _NOT_IN_XML.sub("\ufffd", glyph.text)
 
 
-def _title(glyph: Glyph) -> str:
-    confidence = "" if glyph.confidence is None else f"; x_wconf {round(100 * glyph.confidence)}"
-    return "bbox {} {} {} {}".format(*(max(edge, 0) for edge in glyph.box)) + confidence
+def _title(glyph: Glyph, names: tuple[str, str] = ("bbox", "x_wconf")) -> str:
+    confidence = "" if glyph.confidence is None else f"; {names[1]} {round(100 * glyph.confidence)}"
+    return "{} {} {} {} {}".format(names[0], *(max(edge, 0) for edge in glyph.box)) + confidence
 
 
-def _alto_word(make: Any, id: str, glyph: Glyph) -> Any:
-    if glyph.text.isspace():
-        return make.SP()
-    confidence = {} if glyph.confidence is None else {"WC": f"{glyph.confidence:.4g}"}
-    return make.String(alto_box(glyph.box), confidence, ID=id, CONTENT=_text(glyph))
+def _hocr_words(make: Any, line: Line, id: str) -> list[Any]:
+    """A word is a run of glyphs between spaces. A run of spaces is a word too, as in kraken: hOCR has no SP."""
+    parts = [
+        Glyph(part, glyph.box, glyph.confidence)
+        for glyph in line.glyphs
+        for part in re.split(r"(\A\s+|\s+\Z)", _text(glyph))
+        if part
+    ]
+    runs = [Line("", tuple(run)) for _, run in groupby(parts, lambda glyph: glyph.text.isspace())]
+    words = []
+    for k, run in enumerate(runs, 1):
+        if len(run.glyphs) == 1 or run.text.isspace():
+            whole = Glyph(run.text, run.box, run.glyphs[0].confidence)
+            words.append(make.span(run.text, {"class": "ocrx_word"}, id=f"{id}_{k}", title=_title(whole)))
+        else:
+            title = partial(_title, names=("x_bboxes", "x_conf"))
+            inner = (make.span(glyph.text, {"class": "ocrx_cinfo"}, title=title(glyph)) for glyph in run.glyphs)
+            words.append(make.span({"class": "ocrx_word"}, *inner, id=f"{id}_{k}", title=_title(Glyph("", run.box))))
+    return words
+
+
+def _alto_words(make: Any, glyphs: Sequence[tuple[str, Glyph]]) -> list[Any]:
+    """SP is one ordinary space between two strings. Any other space is the content of a string."""
+    words: list[Any] = []
+    for k, (id, glyph) in enumerate(glyphs, 1):
+        if glyph.text == " " and words and local_name(words[-1]) != "SP" and k < len(glyphs):
+            words.append(make.SP())
+        else:
+            confidence = {} if glyph.confidence is None else {"WC": f"{glyph.confidence:.4g}"}
+            words.append(make.String(alto_box(glyph.box), confidence, ID=id, CONTENT=_text(glyph)))
+    return words
 
 
 def _coords(make: Any, box: Box) -> Any:
@@ -135,7 +161,7 @@ def _hocr(make: Any, pages: Sequence[Page], images: Mapping[str, str]) -> Any:
         make.title(),
         make.meta({"http-equiv": "Content-Type"}, content="text/html;charset=utf-8"),
         make.meta(name="ocr-system", content="homoglyph"),
-        make.meta(name="ocr-capabilities", content="ocr_page ocr_line ocrx_word ocrp_wconf"),
+        make.meta(name="ocr-capabilities", content="ocr_page ocr_line ocrx_word ocrx_cinfo ocrp_wconf"),
     )
     body = make.body()
     for number, page in enumerate(pages):
@@ -151,7 +177,11 @@ def _alto(make: Any, pages: Sequence[Page], images: Mapping[str, str]) -> Any:
     box = alto_box(_extent(page))
     space = make.PrintSpace(make.TextBlock(*_lines("alto", page, count(1)), box, ID="block_1"), box)
     return make.alto(
-        make.Description(make.MeasurementUnit("pixel"), make.sourceImageInformation(make.fileName(images[page.name]))),
+        make.Description(
+            make.MeasurementUnit("pixel"),
+            make.sourceImageInformation(make.fileName(images[page.name])),
+            make.Processing(make.processingSoftware(make.softwareName("homoglyph")), ID="processing_1"),
+        ),
         make.Layout(make.Page(space, ID="page_1", PHYSICAL_IMG_NR="1", WIDTH=box["WIDTH"], HEIGHT=box["HEIGHT"])),
     )
 

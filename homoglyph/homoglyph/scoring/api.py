@@ -31,7 +31,7 @@ from homoglyph.scoring.kinds import (
 from homoglyph.scoring.likeness import Likeness
 from homoglyph.scoring.order import Ordered, put_in_order
 from homoglyph.scoring.symbols import Alphabet, Texts, encode
-from homoglyph.text.scripts import TIER_NAMES, Lang, as_lang, tiers
+from homoglyph.text.scripts import TIER_NAMES, Lang, as_lang, is_simplified, tiers
 
 Text = str | Iterable[str | None] | os.PathLike[str]
 # With more Han and kana than this, what lies between two spaces is no word.
@@ -53,7 +53,8 @@ class Rate(NamedTuple):
 class Score:
     """A reading against its truth. Each figure beyond the alignment is worked out when first asked for.
 
-    `missing` and `extra` name the files or rows that only the truth, or only the reading, has.
+    `missing` and `extra` name the files or rows that only the truth, or only the reading, has; `unread` the files
+    in either folder that are of no known kind.
     """
 
     truth: Texts
@@ -63,6 +64,7 @@ class Score:
     lang: Lang | None = None
     missing: tuple[str, ...] = ()
     extra: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Score(cer={self.cer:.4f}, errors={self.errors}, length={self.length})"
@@ -87,9 +89,14 @@ class Score:
         return Rate(self.errors, self.length).value
 
     @cached_property
+    def _is_simplified(self) -> bool:
+        """Whether the truth is, so that its 后 may stand for 後."""
+        return self.lang == "zhs" if self.lang else is_simplified(self.occurrences)
+
+    @cached_property
     def folded(self) -> Rate:
         """Errors and length once width, spacing, variation selectors and variant forms are forgiven."""
-        truth, edits = forgiving_edits(self.truth, self.reading, self.alphabet)
+        truth, edits = forgiving_edits(self.truth, self.reading, self.alphabet, self._is_simplified)
         return Rate(len(edits.item), len(truth.symbols))
 
     @property
@@ -111,7 +118,7 @@ class Score:
     @cached_property
     def kinds(self) -> NDArray[np.int64]:
         """For each of `ordered.edits`, its position in `PARTS`."""
-        return classify(self.ordered.edits, self.likeness)
+        return classify(self.ordered.edits, self.likeness, self._is_simplified)
 
     @property
     def order_faults(self) -> int:
@@ -121,7 +128,7 @@ class Score:
     @cached_property
     def _inked(self) -> tuple[Edits, NDArray[np.int64]]:
         edits = edits_without_spaces(self.truth, self.ordered.reading, self.ordered.edits, self.likeness)
-        return edits, self.kinds if edits is self.ordered.edits else classify(edits, self.likeness)
+        return edits, self.kinds if edits is self.ordered.edits else classify(edits, self.likeness, self._is_simplified)
 
     @cached_property
     def real_edits(self) -> Edits:
@@ -155,7 +162,7 @@ class Score:
 
     @cached_property
     def habits(self) -> list[Habit]:
-        return find_habits(self.confusions, self.occurrences, self.lang)
+        return find_habits(self.confusions, self.occurrences, self.lang, self._is_simplified)
 
     @cached_property
     def line_edits(self) -> tuple[Edits, Positions, NDArray[np.int64]]:
@@ -230,7 +237,8 @@ def score(
 
     The reading may also be what an engine returned, or a list or dict of such results: see docs/hosts.md.
     A missing reading (None) is wholly wrong. `line_breaks` says whether those count as characters: by default they do
-    in strings, as in jiwer, and do not in files or results. `lang` chooses whose characters count as common.
+    in strings, as in jiwer, and do not in files or results. `lang` chooses whose characters count as common,
+    and says whether the truth is in Simplified Chinese.
 
     >>> score("今日天氣很好", "今曰天氣很好").confusions
     Counter({('日', '曰'): 1})
@@ -238,15 +246,16 @@ def score(
     reading = list(reading) if isinstance(reading, Iterator) else reading
     from_engine = is_result(reading) or (isinstance(reading, list) and not reading and isinstance(truth, str))
     if isinstance(truth, os.PathLike) and (from_engine or isinstance(reading, os.PathLike)):
+        from homoglyph.scoring.pairing import pair_up
         from homoglyph.scoring.results import pair_by_name
-        from homoglyph.scoring.sources import pair_up, read_source
+        from homoglyph.scoring.sources import read_source
 
         true = read_source(Path(truth), role="truth")
         paired = (
             pair_by_name(true, reading) if from_engine else pair_up(true, [read_source(Path(reading), role="reading")])
         )
         result = score(*paired.texts(), lang=lang, line_breaks=bool(line_breaks), model=model)
-        return replace(result, missing=paired.missing(0), extra=paired.extra[0])
+        return replace(result, missing=paired.missing(0), extra=paired.extra[0], unread=paired.unread(0))
     if from_engine:
         from homoglyph.scoring.results import pair_by_position
 

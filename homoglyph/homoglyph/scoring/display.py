@@ -7,6 +7,11 @@ from homoglyph.scoring.kinds import PARTS
 from homoglyph.scoring.summary import FEWEST_UNITS, Data
 
 _NAMES_SHOWN = 10
+_MISMATCHES = {
+    "missing": "counted as wholly wrong",
+    "extra": "with no truth, not scored",
+    "unread": "being no kind of text, table or page format that is known",
+}
 
 
 class Table(NamedTuple):
@@ -57,6 +62,7 @@ _FIGURES: dict[str, Callable[[Data], str | None]] = {
     "Characters missed": lambda r: _corrected(r, "missed"),
     "Net change in CER": lambda r: r["corrections"] and _change(r["corrections"]),
     "Missing, so wholly wrong": lambda r: f"{len(r['missing']):,}" if r["missing"] else None,
+    "Files not read": lambda r: f"{len(r['unread']):,}" if r["unread"] else None,
     "Extra, so not scored": lambda r: f"{len(r['extra']):,}" if r["extra"] else None,
 }
 
@@ -102,9 +108,9 @@ def _differences(summary: Data) -> Table:
 
 
 def mismatches(summary: Data) -> Iterator[str]:
-    """A sentence on each reading's missing texts, and one on its extra ones."""
+    """A sentence on each reading's missing texts, one on its extra ones, and one on the files that were not read."""
     for reading in summary["readings"]:
-        for key, meaning in (("missing", "counted as wholly wrong"), ("extra", "with no truth, not scored")):
+        for key, meaning in _MISMATCHES.items():
             if names := reading[key]:
                 listed = ", ".join(names[:_NAMES_SHOWN]) + (", …" if len(names) > _NAMES_SHOWN else "")
                 yield f"{reading['name']}: {len(names):,} {key}, {meaning}: {listed}"

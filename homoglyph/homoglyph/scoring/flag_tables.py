@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
+from homoglyph.formats.folders import same_names
+from homoglyph.formats.headers import names_found
 from homoglyph.formats.pieces import Fault, fraction
 from homoglyph.formats.tables import read_table, text_column
 from homoglyph.scoring.api import Score, score
 from homoglyph.scoring.corrections import Flags, score_flags
 from homoglyph.scoring.edits import NOTHING
-from homoglyph.scoring.sources import Source, page_rows, pair_up
+from homoglyph.scoring.pairing import pair_up
+from homoglyph.scoring.rows import group_rows, item_names
+from homoglyph.scoring.sources import Source
 
 
 def score_flag_table(
@@ -27,7 +31,10 @@ def score_flag_table(
     table = read_table(path, encoding=encoding, columns=("page", "text", "suspicion"))
     texts = ["".join(unicodedata.normalize("NFC", text).split()) for text in text_column(table, "text", path)]
     suspicion = [_suspicion(cell, row, path) for row, cell in enumerate(text_column(table, "suspicion", path), 1)]
-    pages = page_rows(table, path)
+    line_names = text_column(table, "line", path) if names_found(table.column_names, ["line"]) else None
+    pages = group_rows(item_names(text_column(table, "page", path)), line_names)
+    names = same_names(pages, truth.texts)
+    pages = {names.get(name, name): lines for name, lines in pages.items()}
     if len(truth.texts) == 1 and pages.keys().isdisjoint(truth.texts):
         pages = {name: [line for lines in pages.values() for line in lines] for name in truth.texts}
     if pages.keys().isdisjoint(truth.texts):

@@ -11,9 +11,10 @@ from homoglyph.text.variants import (
     JAPANESE,
     SIMPLIFIED,
     TAIWAN,
-    are_variants,
     conventions,
     fold_width,
+    is_variant_reading,
+    unify_radicals,
     variants_of,
 )
 
@@ -21,6 +22,7 @@ Pair = tuple[str, str]
 _FEWEST_TIMES = 3
 _LEAST_SHARE = 0.02  # of its chances, for a convention to be a habit and not a few slips
 _EXAMPLES = 5
+_RADICALS = "writes radicals' code points"
 # Conventions that are not worth naming in a text known to be in this language.
 _FOREIGN: dict[Lang | None, set[str]] = {
     None: set(),
@@ -44,12 +46,14 @@ class Habit(NamedTuple):
         return f"{self.name}, {self.times:,} of {self.chances:,} times" + (f" ({shown})" if shown else "")
 
 
-def find_habits(confusions: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None) -> list[Habit]:
+def find_habits(
+    confusions: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None, simplified: bool
+) -> list[Habit]:
     """Conventions that cover several characters, then single characters, each by how often. `occurrences` counts
-    the truth's characters.
+    the truth's characters, and `simplified` says whether it is in Simplified Chinese.
     """
     swaps = Counter({pair: count for pair, count in confusions.items() if pair[0].strip() and pair[1].strip()})
-    broad = [*_conventions(swaps, occurrences, lang), *_spacing(confusions, occurrences)]
+    broad = [*_conventions(swaps, occurrences, lang, simplified), *_spacing(confusions, occurrences)]
     single = [
         Habit(f"writes {read} for {truth}" if read else f"drops {truth}", count, occurrences[truth], ((truth, read),))
         for (truth, read), count in confusions.most_common()
@@ -58,15 +62,21 @@ def find_habits(confusions: Counter[Pair], occurrences: Mapping[str, int], lang:
     return sorted(broad, key=lambda habit: -habit.times) + single
 
 
-def _tendencies(truth: str, read: str, lang: Lang | None) -> list[str]:
+def _tendencies(truth: str, read: str, lang: Lang | None, simplified: bool) -> list[str]:
     """Every convention that would explain the swap: 學 to 学 is both Simplified Chinese and modern Japanese."""
     if fold_width(truth) == fold_width(read):
         widths = [unicodedata.east_asian_width(char[0]) for char in (truth, read)]
         widened = widths[1] == "F" or widths[0] == "H"
         return [f"writes {'full' if widened else 'half'}-width forms"] if widths[0] != widths[1] else []
-    if not are_variants(truth, read):
+    if unify_radicals(read) != read:
+        same = unify_radicals(read) == truth or is_variant_reading(truth, unify_radicals(read), simplified=simplified)
+        return [_RADICALS] * same
+    if not is_variant_reading(truth, read, simplified=simplified):
         return []
-    towards, away = (conventions(*pair) - _FOREIGN[lang] for pair in ((read, truth), (truth, read)))
+    towards, away = conventions(read, truth), conventions(truth, read)
+    if towards & {SIMPLIFIED, JAPANESE}:  # from one short form to another, as 戸 to 户, is no return to the old form
+        away -= {SIMPLIFIED, JAPANESE}
+    towards, away = towards - _FOREIGN[lang], away - _FOREIGN[lang]
     regional = {TAIWAN, HONG_KONG}
     # Where only one region departs from the standard form, the standard form is the other region's.
     fits = {
@@ -80,18 +90,20 @@ def _tendencies(truth: str, read: str, lang: Lang | None) -> list[str]:
     return [name for name, true in fits.items() if true]
 
 
-def _conventions(swaps: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None) -> list[Habit]:
+def _conventions(
+    swaps: Counter[Pair], occurrences: Mapping[str, int], lang: Lang | None, simplified: bool
+) -> list[Habit]:
     """Each swap goes to one habit only: the one that explains most."""
     explained = defaultdict[str, Counter[Pair]](Counter)
     for pair, count in swaps.items():
-        for name in _tendencies(*pair, lang):
+        for name in _tendencies(*pair, lang, simplified):
             explained[name][pair] = count
     if all(len(pairs) < 2 for pairs in explained.values()):
         return []
     chances = Counter[str]()
     seen = {name: {truth for truth, _ in pairs} for name, pairs in explained.items()}
     for char, count in occurrences.items():
-        names = {name for form in _usual_forms(char) for name in _tendencies(char, form, lang)}
+        names = {name for form in _usual_forms(char) for name in _tendencies(char, form, lang, simplified)}
         chances.update({name: count for name in seen if name in names or char in seen[name]})
     habits = []
     while explained:

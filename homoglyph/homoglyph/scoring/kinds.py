@@ -11,7 +11,7 @@ from homoglyph.matching.align import Codes
 from homoglyph.scoring.edits import Edits, find_edits
 from homoglyph.scoring.likeness import Likeness
 from homoglyph.scoring.symbols import Alphabet, Texts
-from homoglyph.text.variants import are_variants, standards_of, without_selectors
+from homoglyph.text.variants import is_variant_reading, standards_of, unify_radicals, without_selectors
 
 PARTS = {
     "look_alike": "look-alike misreadings",
@@ -34,7 +34,7 @@ def distinct_pairs(edits: Edits, alphabet: Alphabet) -> tuple[Codes, Codes, NDAr
     return (keys // size - 1).astype(np.int32), (keys % size - 1).astype(np.int32), which
 
 
-def classify(edits: Edits, likeness: Likeness) -> NDArray[np.int64]:
+def classify(edits: Edits, likeness: Likeness, simplified: bool) -> NDArray[np.int64]:
     """Each edit's kind. A character read as a space was dropped, and a space read as a character is an insertion."""
     alphabet = likeness.alphabet
     truth, read, which = distinct_pairs(edits, alphabet)
@@ -45,14 +45,14 @@ def classify(edits: Edits, likeness: Likeness) -> NDArray[np.int64]:
         kinds[swapped[likeness.look_alike(truth[swapped], read[swapped])]] = LOOK_ALIKE
     for k, x, y in zip(swapped.tolist(), truth[swapped].tolist(), read[swapped].tolist(), strict=True):
         if alphabet.plain[x] == alphabet.plain[y]:
-            same = without_selectors(alphabet.clusters[x]) == without_selectors(alphabet.clusters[y])
-            kinds[k] = VARIANT if same else WIDTH
-        elif are_variants(alphabet.plain[x], alphabet.plain[y]):
+            a, b = (unify_radicals(without_selectors(alphabet.clusters[symbol])) for symbol in (x, y))
+            kinds[k] = VARIANT if a == b else WIDTH
+        elif is_variant_reading(alphabet.plain[x], alphabet.plain[y], simplified=simplified):
             kinds[k] = VARIANT
     return kinds[which]
 
 
-def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet) -> tuple[Texts, Edits]:
+def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet, simplified: bool) -> tuple[Texts, Edits]:
     """The truth without its spaces, and the edits of a new alignment in which widths and variant forms are free."""
     inked = ~alphabet.is_space & np.array(list(map(bool, alphabet.plain)), bool)
     truth, reading = (
@@ -63,10 +63,15 @@ def forgiving_edits(truth: Texts, reading: Texts, alphabet: Alphabet) -> tuple[T
     for plain, symbol in zip(alphabet.plain, alphabet.same_width.tolist(), strict=True):
         for standard in standards_of(plain):
             forms[standard].add(symbol)
-    free = [pair for symbols in forms.values() for pair in permutations(symbols, 2)]
+    free = [
+        (x, y)
+        for symbols in forms.values()
+        for x, y in permutations(symbols, 2)
+        if is_variant_reading(alphabet.plain[x], alphabet.plain[y], simplified=simplified)
+    ]
     size = len(alphabet.clusters)
     keys = np.array([x * size + y for x, y in free], np.int64)
-    has_variant = np.isin(np.arange(size), keys // max(size, 1))
+    has_variant = np.isin(np.arange(size), free)
 
     def costs(x: Codes, y: Codes) -> NDArray[np.float64]:
         differs = x != y

@@ -17,7 +17,8 @@ from homoglyph.scoring.api import Score
 from homoglyph.scoring.display import mismatches, tables, visible
 from homoglyph.scoring.edits import NOTHING, Edits
 from homoglyph.scoring.kinds import PARTS, VARIANT
-from homoglyph.scoring.sources import Paired, Source, line_boxes
+from homoglyph.scoring.pairing import Paired
+from homoglyph.scoring.sources import Source, line_boxes
 from homoglyph.scoring.summary import Data
 
 WORST_LINES = 20

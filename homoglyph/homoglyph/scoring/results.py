@@ -7,7 +7,8 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.formats.reading_order import in_reading_order
 from homoglyph.formats.results import has_boxes, result_pages
 from homoglyph.pages import Page
-from homoglyph.scoring.sources import Paired, Source, from_pages, pair_up
+from homoglyph.scoring.pairing import Paired, pair_up
+from homoglyph.scoring.sources import Source, from_pages
 
 
 def pair_by_position(truths: list[str], result: Any) -> tuple[list[str], list[str]]:

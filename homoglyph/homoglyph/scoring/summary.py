@@ -123,6 +123,7 @@ def _describe(entry: Entry) -> Data:
         },
         "missing": result.missing,
         "extra": result.extra,
+        "unread": result.unread,
     }
 
 

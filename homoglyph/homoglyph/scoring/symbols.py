@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from homoglyph.matching.align import Codes, Positions, pack
 from homoglyph.text.scripts import from_code_points
-from homoglyph.text.variants import fold, fold_width
+from homoglyph.text.variants import fold, fold_width, unify_radicals
 
 _FIRST_CLUSTER = 0x110000
 # Every cluster of several code points holds one of these, so text without them needs no segmenting.
@@ -47,8 +47,8 @@ class Alphabet:
 
     @cached_property
     def plain(self) -> list[str]:
-        """At the usual width and without variation selectors."""
-        return list(map(fold_width, self.clusters))
+        """At the usual width, without variation selectors, and with ideographs for radicals."""
+        return [unify_radicals(fold_width(cluster)) for cluster in self.clusters]
 
     @cached_property
     def is_space(self) -> NDArray[np.bool_]:
@@ -65,7 +65,7 @@ class Alphabet:
 
     @cached_property
     def same_width(self) -> Codes:
-        """The first symbol that differs from each in width or selector only."""
+        """The first symbol that differs from each in width, selector or radical code point only."""
         return _first_equal(self.plain)
 
     @cached_property

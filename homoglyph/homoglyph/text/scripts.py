@@ -3,6 +3,7 @@
 Commonness comes from the national character sets, whose committees sorted characters into levels by use.
 """
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Literal, get_args
 
@@ -71,6 +72,15 @@ def repertoire(lang: Lang) -> str:
     if lang == "ko":
         return level(lang, 1)
     return level(lang, 1) + level(lang, 2) + (KANA if lang == "ja" else "")
+
+
+def is_simplified(counts: Mapping[str, int]) -> bool:
+    """Whether a text with these counts of characters is Simplified Chinese: more of it is common there than in
+    Traditional Chinese, and no less than in Japanese.
+    """
+    common = level("zhs", 1), level("zht", 1), level("ja", 1) + KANA
+    simplified, traditional, japanese = (sum(counts.get(char, 0) for char in chars) for chars in common)
+    return simplified > traditional and simplified >= japanese
 
 
 @cache

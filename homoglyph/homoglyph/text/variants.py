@@ -10,6 +10,8 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from homoglyph.text.scripts import level
+
 TABLE = Path(__file__).with_name("variants.tsv")
 FORMAT = "# homoglyph variants 1"
 SIMPLIFIED, JAPANESE, TAIWAN, HONG_KONG, OTHER = "sjtho"
@@ -74,6 +76,21 @@ def are_variants(a: str, b: str) -> bool:
     return not standards_of(a).isdisjoint(standards_of(b))
 
 
+def is_variant_reading(truth: str, read: str, *, simplified: bool) -> bool:
+    """Whether `read` is another form of the character `truth`, in a text that is or is not `simplified` Chinese.
+
+    Simplification gave some characters a second job. Elsewhere they have only their first, so 後 misreads 皇后.
+    """
+    if not are_variants(truth, read):
+        return False
+    return simplified or truth not in _common_traditional() or conventions(truth, read) != {SIMPLIFIED}
+
+
+@cache
+def _common_traditional() -> frozenset[str]:
+    return frozenset(level("zht", 1))
+
+
 def variants_of(char: str) -> str:
     """The other forms of `char`, in code point order."""
     usual = unicodedata.normalize("NFC", without_selectors(char))
@@ -83,6 +100,8 @@ def variants_of(char: str) -> str:
 
 def conventions(form: str, other: str) -> set[str]:
     """The conventions (`SIMPLIFIED`, `JAPANESE`, `TAIWAN`, `HONG_KONG`, `OTHER`) that write `other` as `form`."""
+    if form in standards_of(other) and other not in standards_of(form):
+        return set()  # 島 is what 岛 stands for, whatever it is a form of itself
     return {kind for kind, standard in _links(form) if standard in standards_of(other)} - {
         kind for kind, standard in _links(other) if standard in standards_of(form)
     }

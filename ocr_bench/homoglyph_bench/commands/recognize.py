@@ -59,15 +59,15 @@ def _trained(images: Sequence[Path], candidates: str | None, given: dict[str, An
 def command(images: tuple[Path, ...], candidates: str | None, top: int, **given: Any) -> None:
     """Name the one glyph in each image.
 
-    Prints the file, the character and its cosine, with tabs between. A character that no font draws can be a candidate
-    by its Ideographic Description Sequence.
+    Prints the file, the character and its cosine, with tabs between; the pages of a TIFF are FILE#1 and so on. A
+    character that no font draws can be a candidate by its Ideographic Description Sequence.
 
     \b
     Examples:
       homoglyph recognize glyph.png --top 3
       homoglyph recognize glyph.png --also ⿰木⿱日月
     """
-    from homoglyph.formats.images import open_image
+    from homoglyph.formats.page_images import pages_in
     from homoglyph.formats.text import read_text
     from homoglyph.progress import progress
     from homoglyph.recognition.prototypes import recognize
@@ -80,11 +80,13 @@ def command(images: tuple[Path, ...], candidates: str | None, top: int, **given:
         raise click.UsageError("--attention and --ids go with --recogniser.")
     else:
         name = partial(recognize, candidates=candidates, **{k: given[k] for k in ("also", "lang", "workers", "model")})
-    with progress("Recognising", len(images), "image") as bar:
-        for start in range(0, len(images), _IMAGES_AT_ONCE):
-            paths = images[start : start + _IMAGES_AT_ONCE]
-            found = name(list(map(open_image, paths)), top=top)
-            for path, chars, cosines in zip(paths, found.characters, found.cosines, strict=True):
+    pages = [page for path in images for page in pages_in(path)]
+    with progress("Recognising", len(pages), "image") as bar:
+        for start in range(0, len(pages), _IMAGES_AT_ONCE):
+            batch = pages[start : start + _IMAGES_AT_ONCE]
+            found = name([page.load() for page in batch], top=top)
+            for page, chars, cosines in zip(batch, found.characters, found.cosines, strict=True):
+                source = f"{page.path}#{page.number}" if page.number else page.path
                 for answer in [f"{char}\t{cosine:.3f}" for char, cosine in zip(chars, cosines, strict=True)] or ["\t"]:
-                    click.echo(f"{path}\t{answer}")
-            bar.update(len(paths))
+                    click.echo(f"{source}\t{answer}")
+            bar.update(len(batch))

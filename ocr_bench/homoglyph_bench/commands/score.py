@@ -26,7 +26,11 @@ from homoglyph_bench.commands._options import (
 @click.option(
     "--reading-column", "reading_columns", metavar="COL", multiple=True, help="A reading's column. Repeatable."
 )
-@click.option("--key", metavar="COL", help="The column that pairs rows.  [default: page, image, file, id or position]")
+@click.option(
+    "--key",
+    metavar="COL",
+    help="The column that pairs rows, or TRUTH_COL=READING_COL.  [default: page, image, file, id or position]",
+)
 @click.option("--by-line", is_flag=True, help="Pair the lines of files, and the rows of tables, by position.")
 @click.option("--line-breaks", is_flag=True, help="Count line breaks as characters.")
 @lang_option
@@ -35,8 +39,9 @@ from homoglyph_bench.commands._options import (
 def command(print_json: bool, **arguments: Any) -> None:
     """Score and compare readings.
 
-    TRUTH and each READING are a text file, a table, hOCR, ALTO, PAGE, an engine's output, or a folder of those,
-    matched by file name. A missing reading counts as wholly wrong.
+    TRUTH and each READING are text, Markdown, a table, hOCR, ALTO, PAGE, an engine's output, or a folder of those,
+    matched by file name. A missing reading counts as wholly wrong. The exit code is 1 if a folder holds a file that
+    could not be read.
 
     \b
     Examples:
@@ -59,3 +64,5 @@ def command(print_json: bool, **arguments: Any) -> None:
         click.echo(sentence, err=True)
     if job.output:
         click.echo(f"Wrote {job.output / 'report.html'}", err=True)
+    if any(reading["unread"] for reading in summary["readings"]):
+        raise SystemExit(1)
