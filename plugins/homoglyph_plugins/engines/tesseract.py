@@ -1,18 +1,20 @@
 """Tesseract, through tesserocr. Its models are the system's, or a folder of .traineddata files."""
 
 import os
+import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-import regex
 from PIL import Image
 
 from homoglyph.engines import Reading, Settings
 from homoglyph.errors import HomoglyphError, require_extra
 from homoglyph.formats.images import to_grey
-from homoglyph.pages import Box, Glyph, Page
+from homoglyph.pages import Box, Glyph, Line, Page
 from homoglyph_plugins.engines._shared import assemble_page, describe, require_lang
 
 MODELS = {"zhs": "chi_sim", "zht": "chi_tra", "ja": "jpn", "ko": "kor"}
@@ -25,13 +27,18 @@ _SYSTEM_FOLDERS = (
     "/opt/homebrew/share/tessdata",
 )
 # Tesseract splits Chinese and Japanese into "words" and puts spaces between them.
-_FALSE_SPACE = regex.compile(r"(?<=[^\p{ASCII}\p{Hangul}]) +| +(?=[^\p{ASCII}\p{Hangul}])")
+_FALSE_SPACE = re.compile(r"(?<=[^\0-\x7f]) +| +(?=[^\0-\x7f])")
+# Tesseract's layout analysis often drops or shreds rows of Hangul, so a Korean page is also read as one block, whose
+# rows are cut where they cross from column to column. The analysis stands only if its text is this much surer.
+_CLEARLY_SURER = 1.05
+_GUTTER = 2  # in heights of the row
 
 
 class TesseractEngine:
     def __init__(self, settings: Settings) -> None:
         require_extra("tesseract", "tesserocr")
         self._model = MODELS[require_lang("tesseract", settings.lang)]
+        self._is_korean = settings.lang == "ko"
         self._folder = settings.weights or _system_folder(self._model)
         self._readers: dict[bool, Any] = {}
         self._reader(vertical=False)
@@ -46,28 +53,42 @@ class TesseractEngine:
         for image in images:
             # Tesseract's line finder gives up on some short names. A raw line skips it; a column then lies on its side.
             _show(reader, image.transpose(Image.Transpose.ROTATE_90) if vertical else image, PSM.RAW_LINE)
-            readings.append(Reading(_tidy(reader.GetUTF8Text()), reader.MeanTextConf() / 100))
+            readings.append(Reading(self._tidy(reader.GetUTF8Text()), reader.MeanTextConf() / 100))
         return readings
 
     def read_page(self, image: Image.Image, name: str) -> Page:
         """Whole lines only, since its glyph boxes drift. Both directions are read, and the surer reading kept."""
-        directions = [vertical for vertical in (False, True) if self._model_file(vertical).exists()]
-        lines = max((self._page_lines(image, vertical) for vertical in directions), key=_sure_characters)
-        return assemble_page(name, image.size, [[line] for line in lines])
+        from tesserocr import PSM
 
-    def _page_lines(self, image: Image.Image, vertical: bool) -> list[Glyph]:
+        readings = [self._page_lines(image, PSM.AUTO, vertical=False)]
+        if self._is_korean:
+            block = self._page_lines(image, PSM.SINGLE_BLOCK, vertical=False)
+            if _sure_characters(readings[0]) < _CLEARLY_SURER * _sure_characters(block):
+                readings = [block]
+        if self._model_file(vertical=True).exists():
+            readings.append(self._page_lines(image, PSM.SINGLE_BLOCK_VERT_TEXT, vertical=True))
+        return assemble_page(name, image.size, [[line] for line in max(readings, key=_sure_characters)])
+
+    def _page_lines(self, image: Image.Image, mode: int, *, vertical: bool) -> list[Glyph]:
         from tesserocr import PSM, RIL, iterate_level
 
         reader = self._reader(vertical)
-        _show(reader, image, PSM.SINGLE_BLOCK_VERT_TEXT if vertical else PSM.AUTO)
-        if not reader.GetUTF8Text().strip():
+        _show(reader, image, mode)
+        whole = reader.GetUTF8Text()
+        if not whole.strip():
             return []
+        if self._is_korean:
+            return list(_korean_lines(reader, whole, cut=mode == PSM.SINGLE_BLOCK))
         level = RIL.TEXTLINE
         return [
-            Glyph(_tidy(line.GetUTF8Text(level)), Box(*line.BoundingBox(level)), line.Confidence(level) / 100)
+            Glyph(self._tidy(line.GetUTF8Text(level)), Box(*line.BoundingBox(level)), line.Confidence(level) / 100)
             for line in iterate_level(reader.GetIterator(), level)
             if not line.Empty(level)
         ]
+
+    def _tidy(self, text: str) -> str:
+        text = " ".join(text.split())
+        return text if self._is_korean else _FALSE_SPACE.sub("", text)
 
     def _model_file(self, vertical: bool) -> Path:
         return self._folder / f"{self._model}{'_vert' if vertical else ''}.traineddata"
@@ -90,13 +111,31 @@ def _show(reader: Any, image: Image.Image, mode: int) -> None:
     reader.SetImageBytes(to_grey(image).tobytes(), image.width, image.height, 1, image.width)
 
 
-def _tidy(text: str) -> str:
-    return _FALSE_SPACE.sub("", " ".join(text.split()))
+def _korean_lines(reader: Any, whole: str, *, cut: bool) -> Iterator[Glyph]:
+    """Its lines have a space after most syllables, so their text is taken from `whole`, the page's."""
+    from tesserocr import RIL, iterate_level
+
+    lines: list[list[Glyph]] = []
+    parts = iter(re.findall(r"\s*\S", whole))
+    for word in iterate_level(reader.GetIterator(), RIL.WORD):
+        if word.Empty(RIL.WORD) or not (text := word.GetUTF8Text(RIL.WORD).strip()):
+            continue
+        box, row = Box(*word.BoundingBox(RIL.WORD)), Box(*word.BoundingBox(RIL.TEXTLINE))
+        reach = max(glyph.box.x1 for glyph in lines[-1]) if lines else 0
+        if not lines or word.IsAtBeginningOf(RIL.TEXTLINE) or (cut and box.x0 - reach > _GUTTER * (row.y1 - row.y0)):
+            lines.append([])
+        with_space = "".join(islice(parts, len("".join(text.split()))))
+        # A word that it could not place has a box far taller than its row.
+        inside = Box(max(box.x0, row.x0), max(box.y0, row.y0), min(box.x1, row.x1), min(box.y1, row.y1))
+        lines[-1].append(Glyph(with_space, inside, word.Confidence(RIL.WORD) / 100))
+    for words in lines:
+        line = Line("", tuple(words))
+        yield Glyph(" ".join(line.text.split()), line.box, fmean(glyph.confidence or 0 for glyph in words))
 
 
 def _sure_characters(lines: list[Glyph]) -> float:
     """Text read in the wrong direction is long too, but at a confidence under a half."""
-    return sum(len(line.text) * (line.confidence or 0) ** 4 for line in lines)
+    return sum(len(line.text.replace(" ", "")) * (line.confidence or 0) ** 4 for line in lines)
 
 
 def _system_folder(model: str) -> Path:
