@@ -28,14 +28,14 @@ def check_all() -> Iterator[tuple[str, Findings]]:
 
 
 def _devices() -> Findings:
-    import faiss
     import onnxruntime
 
+    from homoglyph.glyphs.nearest import gpu_count
     from homoglyph.glyphs.space import load_space
     from homoglyph.kernels import worker_count
 
     yield "cores", str(worker_count(None))
-    yield "faiss GPUs", str(faiss.get_num_gpus())
+    yield "faiss GPUs", str(gpu_count())
     yield "onnxruntime", ", ".join(onnxruntime.get_available_providers())
     yield "glyphs", f"{len(load_space().codes):,} characters have vectors"
 
