@@ -67,7 +67,7 @@ def engine_names() -> list[str]:
 def load_engine(
     name: str, *, lang: str | None = None, weights: PathLike | None = None, threads: int | None = None
 ) -> Engine:
-    """The engine `name`, ready to read `lang`. It may download its published weights; see `require_downloads`."""
+    """The engine `name`, ready to read `lang`. It may download its published weights; see `downloading`."""
     found = entry_points(group=_GROUP, name=name.lower())
     if not found:
         raise HomoglyphError(f"There is no engine named {name!r}. Choose from {', '.join(engine_names())}.")

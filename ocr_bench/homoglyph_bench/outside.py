@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import written_whole
+from homoglyph.files import settled, written_whole
 from homoglyph.formats.tables import read_table, text_column
 from homoglyph.formats.text import read_text
 from homoglyph_bench.store import read_shard
@@ -26,7 +26,7 @@ def export_images(shards: Sequence[Path], folder: Path) -> int:
 def _images(shards: Sequence[Path], folder: Path) -> Iterator[tuple[Path, bytes]]:
     for shard in shards:
         for row in read_shard(shard, ["id", "image"]).to_pylist():
-            yield folder / f"{row['id']}.png", row["image"]["bytes"]
+            yield settled(folder / f"{row['id']}.png"), row["image"]["bytes"]
 
 
 def read_readings(path: Path, encoding: str | None = None) -> dict[str, str]:

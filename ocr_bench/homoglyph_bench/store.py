@@ -18,7 +18,7 @@ import yaml
 
 from homoglyph.digests import value_digest
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import write_text, written_whole
+from homoglyph.files import settled, write_text, written_whole
 from homoglyph.outputs import Outputs, Signature
 from homoglyph_bench.plan import FORMAT_VERSION, Plan
 
@@ -71,7 +71,7 @@ class Store:
     """`outputs` also covers the results and the report beside the data set."""
 
     def __init__(self, output: Path, inputs: Iterable[Path] = ()) -> None:
-        self.root = output / "dataset"
+        self.root = settled(output / "dataset")
         self._manifest = self.root / "manifest.json"
         if any(self.root.glob("[!.]*")):
             require_version(self.root, self._stored_version(), FORMAT_VERSION)

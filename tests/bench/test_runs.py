@@ -182,7 +182,7 @@ def test_an_edited_card_stops_a_run_and_a_folder_with_no_record_goes_on(run, ben
     assert "README.md has changed" in run("bench", file, "-o", "out", code=2).stderr
     for record in list(Path("out").rglob(RECORD)):
         record.unlink()
-    bench(file)
+    run("bench", file, "-o", "new/../out", "--workers", 1)
     assert Path("out/.homoglyph-earlier-1/README.md").read_text() == "my own card"
 
 
