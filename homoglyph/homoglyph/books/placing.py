@@ -70,10 +70,7 @@ def place_page(page: Page, image: PageImage | None, eye: Eye, *, strays: bool = 
         pixels = np.asarray(image.load())
         if not any(not glyph.text.isspace() for line in page.lines for glyph in line.glyphs):
             return Placed(page_ledger(page, eye), Leaf(page.name, image))  # a blank page is no fault
-        _, sheet, runs, vertical, outside, pose = _in_place(page, pixels, eye)
-        level = float(np.quantile([spot.best for run in runs for spot in run.spots if spot.box] or [0], 0.6))
-        for run in runs:
-            realign(run, sheet, eye, level)
+        (_, sheet, runs, vertical, outside, pose), level = _in_place(page, pixels, eye)
         if sum(map(is_letter, page.text)) >= _FEWEST_TO_DISOWN and _recognised(runs) < _SAME_PAGE:
             raise HomoglyphError("hardly any of its reading is in its boxes. Is it another page, or another scale?")
     except HomoglyphError as error:
@@ -92,19 +89,39 @@ def _unusable_boxes(page: Page, outside: int, size: tuple[int, int]) -> Iterator
         yield Problem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line.")
 
 
-def _in_place(page: Page, image: Pixels, eye: Eye) -> _Attempt:
-    """The first cut. Boxes that are off by a border still fall on glyphs, which would be "corrected" to those."""
-    best = _upright(page, image, eye)
-    needed = max(best.recognised + _GAIN_TO_MOVE if best else 0, _PLAINLY_UPRIGHT)
-    for pose in offset_poses(page, image) if not best or best.recognised < _PLAINLY_IN_PLACE else ():
-        if (moved := _attempt(page, image, pose, eye)) and moved.recognised >= needed:
-            best, needed = moved, moved.recognised
-            if moved.recognised >= _PLAINLY_IN_PLACE:
-                break
-    if not best:
+def _in_place(page: Page, image: Pixels, eye: Eye) -> tuple[_Attempt, float]:
+    """The final cut, and its usual cosine for a well-cut glyph.
+
+    Boxes that are off by a border still fall on glyphs, and the reading would be "corrected" to those. They are moved
+    only if that is better after realigning too, since a shift may also flatter the first cut of boxes that are right.
+    """
+    given = _upright(page, image, eye)
+    cuts = [(given, _realigned(given, eye))] if given else []
+    if moved := _moved(page, image, eye, given.recognised if given else 0):
+        cuts.append((moved, _realigned(moved, eye)))
+    if not cuts:
         size = f" The reading is of a page of {page.size[0]} x {page.size[1]}." if page.size else ""
         raise HomoglyphError(f"its boxes lie outside the image ({image.shape[1]} x {image.shape[0]}).{size}")
+    return max(cuts, key=lambda cut: _recognised(cut[0].runs))
+
+
+def _moved(page: Page, image: Pixels, eye: Eye, as_given: float) -> _Attempt | None:
+    """The best first cut with an offset, if it is recognised much better than the share `as_given`."""
+    best, needed = None, max(as_given + _GAIN_TO_MOVE, _PLAINLY_UPRIGHT)
+    for pose in offset_poses(page, image) if as_given < _PLAINLY_IN_PLACE else ():
+        if (attempt := _attempt(page, image, pose, eye)) and attempt.recognised >= needed:
+            best, needed = attempt, attempt.recognised
+            if needed >= _PLAINLY_IN_PLACE:
+                break
     return best
+
+
+def _realigned(attempt: _Attempt, eye: Eye) -> float:
+    """Changes the runs in place, and returns the usual cosine for a well-cut glyph."""
+    level = float(np.quantile([spot.best for run in attempt.runs for spot in run.spots if spot.box] or [0], 0.6))
+    for run in attempt.runs:
+        realign(run, attempt.sheet, eye, level)
+    return level
 
 
 def _upright(page: Page, image: Pixels, eye: Eye) -> _Attempt | None:
