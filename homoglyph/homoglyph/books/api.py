@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from homoglyph.books.comparing import read_by
-from homoglyph.books.conventions import mark_conventions
+from homoglyph.books.conventions import mark_conventions, restore_ideographs
 from homoglyph.books.cores import using_cores
 from homoglyph.books.engine_runs import read_with_engine
 from homoglyph.books.findings import Flagged
@@ -80,6 +80,7 @@ def flag(
                 if each not in book.problems
             ]
     verdicts, graph = judge(book.ledger, space, method, change_conventions, workers)
+    restore_ideographs(verdicts, book.ledger)
     inputs = tuple(map(settled, (Path(pages), *(path for each in readings for path in each.sources))))
     settings = {"book": Path(pages).absolute().name, "method": method, "encoder": space.digest}
     return Flagged(book, verdicts, graph, tuple(others), tuple(problems), inputs, settings)

@@ -139,7 +139,7 @@ def _writers(
                 if format == "table"
                 else partial(rewrite_markup, file, own)
             )
-            writers[output / file.path.name if _is_folder(output) else output] = write
+            writers[output / file.subfolder / file.path.name if _is_folder(output) else output] = write
             first += rows
         if len(writers) < len(saved.files):
             raise HomoglyphError("Two files of the reading have one name, so they cannot be written to one folder.")

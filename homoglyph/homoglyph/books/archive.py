@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -14,7 +15,9 @@ from homoglyph.books.editing import Finding, PageInfo
 from homoglyph.books.readers import BookReading
 from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import legible, relative_to
+from homoglyph.formats.folders import subfolder_of
 from homoglyph.formats.limits import check_unpacked
+from homoglyph.formats.pieces import READER_VERSION
 from homoglyph.formats.readings import ReadingFile, read_files, reading_files
 from homoglyph.formats.tables import write_table
 from homoglyph.formats.writers import as_table
@@ -50,7 +53,8 @@ def write_archive(flagged: "Flagged", path: Path) -> None:
             write_table(as_table(reading.pages), sources[0])
         for number, source in enumerate(sources):
             for file in reading_files(source):
-                archive.write(file, f"reading/{number}/{legible(file.name)}")
+                inner = subfolder_of(file, source) if source.is_dir() else ""
+                archive.write(file, f"reading/{number}/{inner}{legible(file.name)}")
         originals = dict.fromkeys(each for given in flagged.inputs for each in (given, *reading_files(given)))
         manifest = {
             "version": ARCHIVE_VERSION,
@@ -58,6 +62,7 @@ def write_archive(flagged: "Flagged", path: Path) -> None:
             "sources": [None if source.is_dir() else legible(source.name) for source in sources],
             "originals": [relative_to(path.parent, each) for each in originals],
             "encoding": reading.encoding,
+            "readers": READER_VERSION,
             "findings": flagged.findings,
             "layout": flagged.layout,
         }
@@ -79,9 +84,10 @@ def opened(folder: Path) -> Iterator[Saved]:
             sources = [
                 Path(temporary, "reading", str(i), Path(name or "").name) for i, name in enumerate(manifest["sources"])
             ]
+            read = partial(read_files, encoding=manifest["encoding"], version=manifest.get("readers", 1))
             saved = Saved(
                 manifest["reading"],
-                [file for source in sources for file in read_files(source, encoding=manifest["encoding"])],
+                [file for source in sources for file in read(source)],
                 [folder / name for name in manifest["originals"]],
                 manifest["encoding"],
                 [Finding(*fields)._replace(box=Box(*fields[5])) for fields in manifest["findings"]],

@@ -10,7 +10,7 @@ from homoglyph.books.survey import Survey
 from homoglyph.books.verdicts import FLAGGED, Verdicts
 from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import code_points, from_code_points, is_compatibility_ideograph, tiers
-from homoglyph.text.variants import variants_of
+from homoglyph.text.variants import unify_radicals, variants_of
 
 # The lead in cosine that another form needs over the one read, by its tier: there are many rare ones to win by chance.
 _LEAD = np.array([0.04, 0.04, 0.05, 0.12, 0.15])
@@ -41,6 +41,16 @@ def mark_conventions(verdicts: Verdicts, ledger: Ledger, book: Survey, space: Gl
     verdicts.probability[other] = 1 - verdicts.suspicion[other]
     if change:
         verdicts.corrected[other] = forms
+
+
+def restore_ideographs(verdicts: Verdicts, ledger: Ledger) -> None:
+    """Write the ideograph for a radical's code point, as a PDF's text has them. Both are one glyph, so it is safe."""
+    unified = np.array(list(map(unify_radicals, ledger.text)), object)
+    entries = np.flatnonzero((unified != ledger.text) & (verdicts.corrected == ledger.text))
+    verdicts.corrected[entries] = unified[entries]
+    plain = entries[verdicts.kind[entries] == "ok"]
+    verdicts.printed[plain], verdicts.suggestion[plain] = unified[plain], unified[plain]
+    verdicts.kind[plain], verdicts.probability[plain] = "convention", 1 - verdicts.suspicion[plain]
 
 
 def _in_other_forms(book: Survey, space: GlyphSpace) -> tuple[NDArray[np.intp], Indices, Floats]:

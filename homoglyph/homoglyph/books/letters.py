@@ -7,6 +7,8 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from homoglyph.text.variants import unify_radicals
+
 # Runs of kana, Han and Hangul: the first code point of each, and the one after its last.
 _LETTER_EDGES = np.ravel(
     [
@@ -25,7 +27,7 @@ def characters(text: str) -> list[str]:
 @cache
 def code_of(char: str) -> int:
     """The code point whose shape stands for a cluster; 0 for none."""
-    return ord(normalize("NFC", char)[0]) if char else 0
+    return ord(unify_radicals(normalize("NFC", char))[0]) if char else 0
 
 
 @cache
