@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import homoglyph
-from homoglyph.books.engine_runs import read_with_engine
+from homoglyph.books.reading.engine_runs import read_with_engine
 from homoglyph.engines import load_engine
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table, write_table
@@ -40,15 +40,15 @@ def labels(book: Path) -> dict[str, tuple[np.ndarray, str]]:
 
 
 def show_cer(name: str, flagged, labelled: dict) -> None:
-    ledger, truths, before, after = flagged.book.ledger, [], [], []
-    for number, leaf in enumerate(flagged.book.leaves):
-        (boxes, truth), entries = labelled[leaf.name], ledger.on_page(number)
-        centres = (ledger.box[entries, None, :2] + ledger.box[entries, None, 2:]) / 2
+    table, truths, before, after = flagged.source.book.table, [], [], []
+    for number, record in enumerate(flagged.source.book.records):
+        (boxes, truth), entries = labelled[record.name], table.on_page(number)
+        centres = (table.box[entries, None, :2] + table.box[entries, None, 2:]) / 2
         slack = 0.15 * np.median(boxes[:, 2] - boxes[:, 0])  # closes the gaps between the boxes of one column
         inside = entries[((centres >= boxes[:, :2] - slack) & (centres <= boxes[:, 2:] + slack)).all(2).any(1)]
         truths.append(truth)
-        before.append("".join(ledger.text[inside]).replace(" ", ""))
-        after.append("".join(flagged.verdicts.corrected[inside]).replace(" ", ""))
+        before.append("".join(table.text[inside]).replace(" ", ""))
+        after.append("".join(flagged.source.verdicts.corrected[inside]).replace(" ", ""))
     old, new = homoglyph.score(truths, before), homoglyph.score(truths, after)
     print(f"{name}: {len(truths)} pages, {old.length:,} labelled characters, {len(flagged.problems)} problems")
     print(f"  CER {old.cer:.2%} -> {new.cer:.2%}; variant forms forgiven {old.cer_folded:.2%} -> {new.cer_folded:.2%}")

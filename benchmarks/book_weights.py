@@ -14,21 +14,21 @@ import torch
 from book_cases import Case, cases, differs
 from scipy.linalg import block_diag
 
-from homoglyph.books.evidence import Belief, Evidence, Witnesses
-from homoglyph.books.gathering import gather
-from homoglyph.books.ledger import Ledger
-from homoglyph.books.readers import reading_from
-from homoglyph.books.weighing import (
+from homoglyph.books.detect.classifier import (
     ROUNDS,
     WEIGHTS,
     WEIGHTS_VERSION,
-    Network,
-    Odds,
-    belief_from,
+    Posteriors,
+    Ranker,
     chance_of,
-    first_belief,
-    odds_from,
+    first_labelling,
+    labelling_from,
+    posteriors_from,
 )
+from homoglyph.books.detect.features import FeatureExtractor, Features, Labelling
+from homoglyph.books.reading.files import reading_from
+from homoglyph.books.segment.book import segment_book
+from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table
 from homoglyph.glyphs.space import load_space
@@ -39,19 +39,19 @@ MEMBERS = 3
 EASY_KEPT = 0.08  # glyphs that are read rightly and plainly so are sampled, and weighted up to match
 
 
-def placed_book(folder: Path, space) -> tuple[Ledger, np.ndarray]:
-    """The book's ledger, and the truth of each entry."""
+def placed_book(folder: Path, space) -> tuple[GlyphTable, np.ndarray]:
+    """The book's table, and the truth of each entry."""
     with page_images(folder / "pages") as images:
-        ledger = gather(reading_from(folder / "glyphs.parquet"), images, space, None, strays=False).ledger
-    ledger = ledger.take(np.flatnonzero(ledger.boxed & (ledger.row >= 0)))
-    return ledger, np.array(read_table(folder / "glyphs.parquet")["truth"].to_pylist(), object)[ledger.row]
+        table = segment_book(reading_from(folder / "glyphs.parquet"), images, space, None, missed=False).table
+    table = table.take(np.flatnonzero(table.boxed & (table.row >= 0)))
+    return table, np.array(read_table(folder / "glyphs.parquet")["truth"].to_pylist(), object)[table.row]
 
 
 def misread(case: Case) -> np.ndarray:
     return differs(map(chr, case.book.alphabet[case.book.read]), map(chr, case.truth))
 
 
-def examples(case: Case, blocks: list[Evidence], random: np.random.Generator) -> list[np.ndarray]:
+def examples(case: Case, blocks: list[Features], random: np.random.Generator) -> list[np.ndarray]:
     book = case.book
     candidates, real, for_candidate, about_glyph = (np.concatenate(column) for column in zip(*blocks, strict=True))
     place = np.minimum(np.searchsorted(book.alphabet, case.truth), len(book.alphabet) - 1).astype(np.int32)
@@ -64,17 +64,17 @@ def examples(case: Case, blocks: list[Evidence], random: np.random.Generator) ->
     return [column[kept] for column in (for_candidate, about_glyph, real, right, weights)]
 
 
-def fit_ensemble(columns: list[np.ndarray], steps: int) -> Network:
+def fit_ensemble(columns: list[np.ndarray], steps: int) -> Ranker:
     """Several networks side by side, as one that averages their scores. One alone varies with its seed."""
     members = [fit(columns, steps, 0, None)]
     members += [fit(columns, steps, seed, members[0].for_none) for seed in range(1, MEMBERS)]
-    parts = Network(*zip(*members, strict=True))
-    joined = Network(*map(np.hstack, parts))
+    parts = Ranker(*zip(*members, strict=True))
+    joined = Ranker(*map(np.hstack, parts))
     averaged = {"out": joined.out / MEMBERS, "straight": np.mean(parts.straight, axis=0)}
     return joined._replace(second=block_diag(*parts.second), for_none=parts.for_none[0], **averaged)
 
 
-def fit(columns: list[np.ndarray], steps: int, seed: int, for_none: np.ndarray | None) -> Network:
+def fit(columns: list[np.ndarray], steps: int, seed: int, for_none: np.ndarray | None) -> Ranker:
     for_candidate, about_glyph, real, right, weights = map(torch.from_numpy, columns)
     width, (first, second) = for_candidate.shape[2], HIDDEN
     shapes = [
@@ -88,7 +88,7 @@ def fit(columns: list[np.ndarray], steps: int, seed: int, for_none: np.ndarray |
         (width,),
     ]
     torch.manual_seed(seed)
-    net = Network(*((0.1 * torch.randn(shape)).requires_grad_() for shape in shapes))
+    net = Ranker(*((0.1 * torch.randn(shape)).requires_grad_() for shape in shapes))
     if for_none is not None:
         net = net._replace(for_none=torch.from_numpy(for_none))
     optimiser = torch.optim.AdamW(net, weight_decay=0.1)
@@ -106,33 +106,35 @@ def fit(columns: list[np.ndarray], steps: int, seed: int, for_none: np.ndarray |
         (losses * weights[batch]).mean().backward()
         optimiser.step()
         schedule.step()
-    return Network(*(part.detach().numpy() for part in net))
+    return Ranker(*(part.detach().numpy() for part in net))
 
 
-def fit_rounds(books: list[tuple[Ledger, np.ndarray]], space, steps: int) -> list[Network]:
+def fit_rounds(books: list[tuple[GlyphTable, np.ndarray]], space, steps: int) -> list[Ranker]:
     random = np.random.default_rng(0)
-    made = [case for ledger, truth in books for case in cases(ledger, truth, space, random)]
-    beliefs, networks = [first_belief(case.book) for case in made], []
+    made = [case for table, truth in books for case in cases(table, truth, space, random)]
+    labellings, networks = [first_labelling(case.book) for case in made], []
     for _ in range(ROUNDS):
-        witnesses = (Witnesses(case.book, belief) for case, belief in zip(made, beliefs, strict=True))
-        testimony = [[each.about(block) for block in each.blocks()] for each in witnesses]
-        parts = [examples(case, blocks, random) for case, blocks in zip(made, testimony, strict=True)]
+        extractor = (FeatureExtractor(case.book, labelling) for case, labelling in zip(made, labellings, strict=True))
+        features = [[each.about(block) for block in each.blocks()] for each in extractor]
+        parts = [examples(case, blocks, random) for case, blocks in zip(made, features, strict=True)]
         networks.append(fit_ensemble([np.concatenate(column) for column in zip(*parts, strict=True)], steps))
-        odds = [Odds.joined(odds_from(block, networks[-1]) for block in blocks) for blocks in testimony]
-        beliefs = [belief_from(case.book, each) for case, each in zip(made, odds, strict=True)]
-        report(made, odds, beliefs)
+        posteriors = [
+            Posteriors.joined(posteriors_from(block, networks[-1]) for block in blocks) for blocks in features
+        ]
+        labellings = [labelling_from(case.book, each) for case, each in zip(made, posteriors, strict=True)]
+        report(made, posteriors, labellings)
     return networks
 
 
-def report(made: list[Case], odds: list[Odds], beliefs: list[Belief]) -> None:
+def report(made: list[Case], posteriors: list[Posteriors], labellings: list[Labelling]) -> None:
     """How the fit does on its own books, and what each threshold for correcting would fix and break there."""
     columns = []
-    for case, each, belief in zip(made, odds, beliefs, strict=True):
+    for case, each, labelling in zip(made, posteriors, labellings, strict=True):
         book = case.book
-        fits = ~differs(map(chr, book.alphabet[belief.labels]), map(chr, case.truth))
+        fits = ~differs(map(chr, book.alphabet[labelling.labels]), map(chr, case.truth))
         found = (
             1 - chance_of(book, each, book.read),
-            belief.weights * (belief.labels != book.read),
+            labelling.weights * (labelling.labels != book.read),
             misread(case),
             fits,
         )
@@ -145,7 +147,7 @@ def report(made: list[Case], odds: list[Odds], beliefs: list[Belief]) -> None:
         print(f"  from {threshold}: fixes {(changed & wrong & fits).sum():,}, breaks {(changed & ~wrong).sum():,}")
 
 
-def save(networks: list[Network], space, path: Path) -> None:
+def save(networks: list[Ranker], space, path: Path) -> None:
     named = {f"{name}{number}": part for number, net in enumerate(networks) for name, part in net._asdict().items()}
     np.savez(path, version=WEIGHTS_VERSION, encoder=space.digest, **named)
 

@@ -24,7 +24,7 @@ from book_scale import make_book
 from rapidfuzz import distance, process
 
 import homoglyph
-from homoglyph.books.engine_runs import read_with_engine
+from homoglyph.books.reading.engine_runs import read_with_engine
 from homoglyph.engines import load_engine
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import write_table

@@ -125,7 +125,7 @@ def test_a_second_reader_is_set_beside_the_first(book, run, tmp_path):
 def test_files_with_different_pages_are_one_reading(book, tmp_path):
     folder, pages = book
     flagged = homoglyph.flag(folder, [save_reading([page], tmp_path / f"{page.name}.csv") for page in pages])
-    assert not flagged.others and not flagged.problems and corrected_text(flagged) == COLUMNS[:18]
+    assert len(flagged.summary["readers"]) == 1 and not flagged.problems and corrected_text(flagged) == COLUMNS[:18]
 
 
 @pytest.mark.parametrize(

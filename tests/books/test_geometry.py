@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.ndimage import binary_opening
 
-from homoglyph.books.lattice import regrets
-from homoglyph.books.pieces import atoms, segments
-from homoglyph.books.rules import long_runs
-from homoglyph.books.sheets import restore_faded
-from homoglyph.books.skew import sharpness
+from homoglyph.books.preprocess.cleaning import restore_faded
+from homoglyph.books.preprocess.deskewing import sharpness
+from homoglyph.books.preprocess.ruling_lines import long_runs
+from homoglyph.books.segment.lattice import regrets
+from homoglyph.books.segment.oversegmentation import atoms, segments
 
 
 def some_profile(random):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from homoglyph.books.context import Context
-from homoglyph.books.graph import NEIGHBOURS, neighbour_graph
-from homoglyph.books.lattice import NONE, best_path
-from homoglyph.books.metric import adapt, distances
+from homoglyph.books.detect.adaptation import adapt, distances
+from homoglyph.books.detect.neighbours import NEIGHBOURS, neighbour_graph
+from homoglyph.books.detect.ngrams import NgramCounts
+from homoglyph.books.segment.lattice import NONE, best_path
 from homoglyph.glyphs.space import unit
 
 
@@ -62,7 +62,7 @@ def test_distances_are_those_to_classes_built_without_the_glyph(seed):
 
 def test_a_character_gets_no_support_from_its_own_place_in_the_text():
     text = np.array([1, 2, 3, 1, 2, 3, 1, 4, 3], np.int32)
-    evidence = Context(text, np.ones(9, np.float32), 5).evidence(
+    evidence = NgramCounts(text, np.ones(9, np.float32), 5).evidence(
         np.array([7]), np.array([[4, 2]], np.int32), np.ones((1, 2), np.float32)
     )
     _, before, after, _, both_sides, *_ = evidence

@@ -97,10 +97,10 @@ def test_rare_characters_are_pictures_and_markup_stays_text(open_report, tmp_pat
 
 
 def test_ten_thousand_findings_make_only_a_screenful_of_rows(flagged, open_report, tmp_path):
-    many = replace(flagged[0])
-    many.__dict__["listed"] = np.resize(flagged[0].listed, 10_000)
+    many = replace(flagged[0].source)
+    many.__dict__["listed"] = np.resize(flagged[0].source.listed, 10_000)
     many.__dict__["findings"] = [each._replace(row=i, corrected=each.text) for i, each in enumerate(many.findings)]
-    many.save(tmp_path)
+    homoglyph.Flagged.of(many).save(tmp_path)
     page = open_report(tmp_path)
     press(page, "End", "r", "Home", "Shift+A")
     assert page.locator(".row").count() < 20

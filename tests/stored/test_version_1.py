@@ -12,7 +12,7 @@ import pytest
 
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, face, print_page, rewritten
-from homoglyph.books.index import read_index
+from homoglyph.books.store.vectors import read_index
 from homoglyph.glyphs.space import SHIPPED
 from homoglyph.recognition.queries import query_vector
 from homoglyph_bench.store import IMAGES, READINGS

@@ -4,37 +4,33 @@ import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
-
-from homoglyph.books.comparing import read_by
-from homoglyph.books.conventions import mark_conventions, restore_ideographs
-from homoglyph.books.cores import using_cores
-from homoglyph.books.engine_runs import read_with_engine
-from homoglyph.books.findings import Flagged
-from homoglyph.books.gathering import gather
-from homoglyph.books.graph import Graph
-from homoglyph.books.ledger import Ledger, State
-from homoglyph.books.readers import BookReading, readings_from
-from homoglyph.books.survey import survey
-from homoglyph.books.verdicts import Verdicts, before_evidence, decide, plain_vote
-from homoglyph.books.weighing import networks_for, weigh
+from homoglyph.books.detect.classifier import rankers_for
+from homoglyph.books.detect.conventions import restore_ideographs
+from homoglyph.books.detect.pipeline import Method, detect_errors
+from homoglyph.books.flagged import Flagged
+from homoglyph.books.reading.engine_runs import read_with_engine
+from homoglyph.books.reading.files import BookReading, readings_from
+from homoglyph.books.result.comparison import read_by
+from homoglyph.books.result.tables import Result
+from homoglyph.books.segment.book import segment_book
+from homoglyph.books.store.folder import check_output
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, settled
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.results import is_result, pages_of_book
-from homoglyph.glyphs.space import GlyphSpace, load_space
+from homoglyph.glyphs.space import load_space
 from homoglyph.pages import Page
-
-Method = Literal["evidence", "vote"]
 
 
 def flag(
     pages: PathLike,
     reading: PathLike | Sequence[PathLike] | Sequence[Page] | Any = (),
     *,
+    output: PathLike | None = None,
+    graph: bool = False,
     engine: str | Sequence[str] = (),
     lang: str | None = None,
     weights: PathLike | None = None,
@@ -53,6 +49,9 @@ def flag(
 
     `reading` may also be the results of PaddleOCR, EasyOCR or RapidOCR: a list in page order, or a dict by image name.
 
+    With an `output`, the result is saved in that folder, as by `save(output, graph=graph)`. A folder that may not be
+    written is refused before the work, and `resume_in` is by default its `engine/`.
+
     The first reading is judged, and any others are set beside it. Pages that cannot be checked are listed in the
     result's `problems`, and the rest are still done. `method="vote"` is the baseline: neighbours' votes alone.
     """
@@ -60,8 +59,12 @@ def flag(
         raise HomoglyphError(f"The method must be evidence or vote, not {method!r}.")
     reading = pages_of_book(reading, Path(pages)) if is_result(reading) else reading
     space, readings = load_space(model), _given(reading, encoding)
+    inputs = [Path(pages), *(path for each in readings for path in each.sources)]
+    if output is not None:
+        check_output(Path(output), inputs, graph=graph)
+        resume_in = resume_in or Path(output, "engine")
     if method == "evidence":
-        networks_for(space)  # refused now, not after the book is read
+        rankers_for(space)  # refused now, not after the book is read
     engines = [engine] if isinstance(engine, str) else engine
     if not readings and not engines:
         raise HomoglyphError("Give a reading of the pages (--reading), or an engine to read them (--engine).")
@@ -69,38 +72,24 @@ def flag(
         for name in engines:
             make = partial(load_engine, name, lang=lang, weights=weights, threads=1)
             readings.append(read_with_engine(name, make, images, Path(resume_in) if resume_in else None, workers))
-        book = gather(readings[0], images, space, workers)
+        book = segment_book(readings[0], images, space, workers)
         problems, others = list(book.problems), []
         for other in readings[1:]:
-            gathered = gather(other, images, space, workers, strays=False)
-            others.append((other.name, read_by(gathered, book)))
+            segmented = segment_book(other, images, space, workers, missed=False)
+            others.append((other.name, read_by(segmented, book)))
             problems += [
                 each._replace(message=f"in {other.name}: {each.message}")
-                for each in gathered.problems
+                for each in segmented.problems
                 if each not in book.problems
             ]
-    verdicts, graph = judge(book.ledger, space, method, change_conventions, workers)
-    restore_ideographs(verdicts, book.ledger)
-    inputs = tuple(map(settled, (Path(pages), *(path for each in readings for path in each.sources))))
-    settings = {"book": Path(pages).absolute().name, "method": method, "encoder": space.digest}
-    return Flagged(book, verdicts, graph, tuple(others), tuple(problems), inputs, settings)
-
-
-def judge(
-    ledger: Ledger, space: GlyphSpace, method: Method, change_conventions: bool, workers: int | None = None
-) -> tuple[Verdicts, Graph]:
-    """The verdict on each entry, and the graph between entries."""
-    graph = Graph.empty(len(ledger))
-    glyphs = np.flatnonzero(ledger.state == State.GLYPH)
-    if not len(glyphs):
-        return before_evidence(ledger), graph
-    with using_cores():
-        book = survey(ledger, space, workers)
-        odds = plain_vote(book) if method == "vote" else weigh(book, networks_for(space), workers)
-        verdicts = decide(ledger, book, odds)
-        mark_conventions(verdicts, ledger, book, space, change=change_conventions)
-    graph.indices[glyphs], graph.cosines[glyphs] = np.append(glyphs, -1)[book.graph.indices], book.graph.cosines
-    return verdicts, graph
+    verdicts, neighbours = detect_errors(book.table, space, method, change_conventions, workers)
+    restore_ideographs(verdicts, book.table)
+    name, paths = Path(pages).absolute().name, tuple(map(settled, inputs))
+    result = Result(name, method, space.digest, paths, book, verdicts, neighbours, tuple(others), tuple(problems))
+    flagged = Flagged.of(result)
+    if output is not None:
+        flagged.save(output, graph=graph)
+    return flagged
 
 
 def _given(reading: PathLike | Sequence[PathLike] | Sequence[Page], encoding: str | None) -> list[BookReading]:

@@ -1,24 +1,27 @@
 """Writing a flagged book's corrected reading, with a reviewer's decisions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import pyarrow as pa
 
-from homoglyph.books.archive import ARCHIVE, Saved, opened
-from homoglyph.books.editing import DECISIONS_VERSION, Change, corrected_pages, revision_of, safe_changes
+from homoglyph.books.flagged import Flagged
+from homoglyph.books.result.findings import Correction, corrected_pages, revision_of, safe_corrections
+from homoglyph.books.review.decisions import Decisions, decided
+from homoglyph.books.store.archive import UNFILED, Archive, archive_of, open_archive
+from homoglyph.books.store.names import ARCHIVE, GLYPHS
 from homoglyph.digests import file_digest
-from homoglyph.errors import HomoglyphError, require_version
+from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, refuse_overwriting, settled
 from homoglyph.formats.rewriting_markup import rewrite_markup
 from homoglyph.formats.rewriting_tables import rewrite_table
 from homoglyph.formats.tables import WRITTEN_SUFFIXES, write_table
-from homoglyph.formats.text import parse_json, read_text
 from homoglyph.formats.writers import SUFFIXES, write_pages
 from homoglyph.outputs import Outputs, Signature
-from homoglyph.pages import Box
+from homoglyph.pages import Box, Page
 
 Format = Literal["text", "table", "hocr", "alto", "page"]
 _BY_SUFFIX: dict[str, Format] = {
@@ -31,42 +34,60 @@ _BY_SUFFIX: dict[str, Format] = {
 _LOGGED = ("page", "line", "row", "offset", *Box._fields, "text", "corrected", "kind", "suspicion", "by")
 
 
+@dataclass(frozen=True)
+class Applied:
+    """The corrected `pages` in reading order, the `changes` that were made, and the file that lists them, if any."""
+
+    pages: list[Page]
+    changes: list[Correction]
+    log: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"<Applied: {len(self.pages):,} pages, {len(self.changes):,} changes>"
+
+
 def apply(
-    folder: PathLike,
-    output: PathLike,
+    flagged: Flagged | PathLike,
+    output: PathLike | None = None,
     *,
-    decisions: PathLike | None = None,
+    decisions: Decisions | None = None,
     format: Format | None = None,
     reviewed_only: bool = False,
-) -> list[Change]:
-    """Write the corrected reading of the book flagged into `folder`, and a log of the changes at `log_path(output)`.
+) -> Applied:
+    """The corrected reading of a book that was flagged, or of the folder where that was saved.
 
-    The safe corrections are made, unless `reviewed_only`; `decisions` from the review page overrule and add to them.
-    An `output` with no suffix is a folder, with a file for each file of the reading or else for each page.
+    The safe corrections are made, unless `reviewed_only`. `decisions` overrule and add to them: the file from the
+    review page, or a mapping from the `id` of each finding to its text.
+
+    With an `output` the reading is written there, and a log of the changes beside it. One with no suffix is a folder,
+    with a file for each file of the reading or else for each page.
     """
-    folder, output = Path(folder), Path(output)
-    with opened(folder) as saved:
-        changes = {} if reviewed_only else {change.finding.id: change for change in safe_changes(saved.findings)}
-        changes |= _decided(Path(decisions), saved) if decisions else {}
+    source = flagged.source if isinstance(flagged, Flagged) else Path(flagged)
+    with open_archive(source) if isinstance(source, Path) else archive_of(source) as saved:
+        if isinstance(flagged, Flagged) and flagged.findings != saved.findings:
+            raise HomoglyphError(f"{source} has been flagged again since it was loaded. Load it again.")
+        changes = {} if reviewed_only else {each.finding.id: each for each in safe_corrections(saved.findings)}
+        changes |= decided(decisions, saved.findings, saved.digest) if decisions else {}
         made = sorted((c for c in changes.values() if c.new != c.finding.text), key=lambda c: c.finding.place)
-        writers = _writers(saved, made, output, format or _format_of(output, saved))
-        writers[log_path(output)] = partial(write_table, _log(made))
-        inputs = [*saved.originals, folder / ARCHIVE, folder / "glyphs.csv", *([Path(decisions)] if decisions else [])]
+        pages = corrected_pages(saved.pages, made, saved.layout)
+        if output is None:
+            return Applied(pages, made)
+        output = Path(output)
+        log = output.resolve().with_name(f"{output.resolve().name}.changes.csv")
+        writers = _writers(saved, pages, made, output, format or _format_of(output, saved))
+        writers[log] = partial(write_table, _log(made))
+        inputs = saved.originals + ([source / ARCHIVE, source / GLYPHS] if isinstance(source, Path) else [])
+        inputs += [Path(decisions)] if decisions and not isinstance(decisions, Mapping) else []
         refuse_overwriting(output, inputs)
-        signature = Signature(log_path(output), b"suspicion")
         is_table = output.suffix.lower() in WRITTEN_SUFFIXES and not _may_be_the_reading(settled(output), saved)
-        outputs = Outputs("apply", writers, inputs, signature, table=output if is_table else None)
+        outputs = Outputs("apply", writers, inputs, Signature(log, b"suspicion"), table=output if is_table else None)
         with outputs.writing(*writers) as drafts:
             for draft, write in zip(drafts, writers.values(), strict=True):
                 write(draft)
-    return made
+    return Applied(pages, made, log)
 
 
-def log_path(output: Path) -> Path:
-    return output.resolve().with_name(f"{output.resolve().name}.changes.csv")
-
-
-def _may_be_the_reading(path: Path, saved: Saved) -> bool:
+def _may_be_the_reading(path: Path, saved: Archive) -> bool:
     """By its name or its bytes, since the stored paths say nothing once the book has moved away from its reading."""
     return path.is_file() and (
         any(path.name.casefold() == original.name.casefold() for original in saved.originals)
@@ -74,43 +95,14 @@ def _may_be_the_reading(path: Path, saved: Saved) -> bool:
     )
 
 
-def _decided(path: Path, saved: Saved) -> dict[str, Change]:
-    stored = parse_json(read_text(path), path)
-    if not isinstance(stored, dict) or not isinstance(stored.get("decisions"), list):
-        raise HomoglyphError(f"{path} is not a file of decisions. Export one from report.html.")
-    require_version(path, stored.get("version"), DECISIONS_VERSION)
-    if stored.get("reading") != saved.digest:
-        raise HomoglyphError(
-            f"The decisions in {path} were made on another reading, so they would change the wrong characters."
-        )
-    findings = {finding.id: finding for finding in saved.findings}
-    changes = {}
-    for number, decision in enumerate(stored["decisions"], 1):
-        if not isinstance(decision, dict) or not all(isinstance(decision.get(key), str) for key in ("id", "text")):
-            raise HomoglyphError(f"{path}: decision {number} needs an id and a text.")
-        if any(char < " " or "\ud800" <= char <= "\udfff" or char in "\ufffe\uffff" for char in decision["text"]):
-            raise HomoglyphError(f"{path}: the text of decision {number} holds a control code or half a character.")
-        if decision["id"] not in findings:
-            raise HomoglyphError(
-                f"{path}: decision {number} is about {decision['id']}, which this run did not list. "
-                "Import the file into this run's report.html, and export it again."
-            )
-        changes[decision["id"]] = Change(findings[decision["id"]], decision["text"], "reviewer")
-    return changes
-
-
 def _is_folder(output: Path) -> bool:
     return output.is_dir() or not output.suffix
 
 
-def _format_of(output: Path, saved: Saved) -> Format:
+def _format_of(output: Path, saved: Archive) -> Format:
     suffix, own = output.suffix.lower(), saved.files[0].format
     if _is_folder(output):
-        return (
-            own
-            if own in ("table", "hocr", "alto", "page") and saved.files[0].path.name != "reading.parquet"
-            else "text"
-        )
+        return own if own in ("table", "hocr", "alto", "page") and saved.files[0].path.name != UNFILED else "text"
     if named := _BY_SUFFIX.get("".join(output.suffixes[-2:]).lower()) or _BY_SUFFIX.get(suffix):
         return named
     if suffix == ".xml" and own in ("alto", "page", "hocr"):
@@ -122,7 +114,7 @@ def _format_of(output: Path, saved: Saved) -> Format:
 
 
 def _writers(
-    saved: Saved, changes: Sequence[Change], output: Path, format: Format
+    saved: Archive, pages: Sequence[Page], changes: Sequence[Correction], output: Path, format: Format
 ) -> dict[Path, Callable[[Path], Any]]:
     """Each file to write, and the function that writes it."""
     if output.suffix.lower() == ".json":
@@ -144,7 +136,6 @@ def _writers(
         if len(writers) < len(saved.files):
             raise HomoglyphError("Two files of the reading have one name, so they cannot be written to one folder.")
         return writers
-    pages = corrected_pages([page for file in saved.files for page in file.pages], changes, saved.layout)
     write = partial(write_pages, format=format, images={page.name: page.image for page in saved.layout})
     if _is_folder(output):
         names = [output / (page.name.replace("/", "_").replace("\\", "_") + SUFFIXES[format]) for page in pages]
@@ -157,7 +148,7 @@ def _writers(
     return {output: partial(write, pages)}
 
 
-def _log(changes: Sequence[Change]) -> pa.Table:
+def _log(changes: Sequence[Correction]) -> pa.Table:
     rows = [
         {
             **finding._asdict(),

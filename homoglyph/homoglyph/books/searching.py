@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image, ImageOps
 
-from homoglyph.books.frames import as_boxes, frame_of, within
-from homoglyph.books.index import Index, read_index
+from homoglyph.books.preprocess.transforms import as_boxes, transform_of, within
+from homoglyph.books.store.names import GRAPH, OUTPUTS
+from homoglyph.books.store.vectors import VectorIndex, read_index
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import PathLike
+from homoglyph.files import PathLike, refuse_overwriting
 from homoglyph.formats.images import to_grey
 from homoglyph.formats.page_images import PageImage, page_images
+from homoglyph.formats.tables import check_table_path, write_table
 from homoglyph.glyphs.pictures import contact_sheet
 from homoglyph.glyphs.space import load_space, unit
 from homoglyph.outputs import Outputs
@@ -27,15 +29,27 @@ _CROPS_IN_A_ROW = 10
 
 
 def find(
-    folder: PathLike, query: str, *, top: int = 20, picture: PathLike | None = None, model: PathLike | None = None
+    folder: PathLike,
+    query: str,
+    *,
+    top: int = 20,
+    output: PathLike | None = None,
+    picture: PathLike | None = None,
+    model: PathLike | None = None,
 ) -> pa.Table:
     """The `top` glyphs most like `query` in the book flagged into `folder`, best first, whatever they were read as.
 
     `query` is one character, or a description such as ⿰木⿱日月. The columns are `glyph` (the position in glyphs.csv),
-    `page`, `line`, the box, `text`, `corrected` and `cosine`. `picture` is a PNG file to draw the glyphs in.
+    `page`, `line`, the box, `text`, `corrected` and `cosine`. `output` is a file to write that table to, and
+    `picture` a PNG file to draw the glyphs in.
     """
     if top < 1 or (picture and top > MOST_DRAWN):
         raise HomoglyphError(f"top must be 1 or more, and at most {MOST_DRAWN:,} for a picture; not {top}.")
+    refuse_overwriting(
+        [Path(path) for path in (output, picture) if path], [Path(folder, name) for name in (*OUTPUTS, GRAPH)]
+    )
+    if output:
+        check_table_path(output)
     index = read_index(Path(folder))
     if index.encoder != load_space(model).digest:
         raise HomoglyphError(f"{folder} was flagged with another encoder. Give that one's --model, or flag it again.")
@@ -48,10 +62,12 @@ def find(
     found = index.glyphs.take(best).append_column("cosine", pa.array(cosines[best].astype(np.float64).round(4)))
     if picture:
         _draw(found, index, Path(picture))
+    if output:
+        write_table(found, output)
     return found
 
 
-def _draw(found: pa.Table, index: Index, path: Path) -> None:
+def _draw(found: pa.Table, index: VectorIndex, path: Path) -> None:
     if not index.book.exists():
         raise HomoglyphError(f"The picture is cut from the pages, which are no longer at {index.book}.")
     with page_images(index.book) as images:
@@ -63,15 +79,15 @@ def _draw(found: pa.Table, index: Index, path: Path) -> None:
         contact_sheet(rows, ruled=False).save(draft, "PNG")
 
 
-def _crops(found: pa.Table, index: Index, images: dict[str, PageImage]) -> Iterator[tuple[int, Image.Image]]:
+def _crops(found: pa.Table, index: VectorIndex, images: dict[str, PageImage]) -> Iterator[tuple[int, Image.Image]]:
     """Each glyph's rank and its upright picture. A page is opened once."""
     by_page = sorted(enumerate(found.to_pylist()), key=lambda ranked: ranked[1]["page"])
     for page, glyphs in groupby(by_page, lambda ranked: ranked[1]["page"]):
         name, size, pose = index.sources[page]
         grey = to_grey(images[name].load()) if name in images else None
-        if grey is None or (frame := frame_of(grey.shape, size, pose)) is None:
+        if grey is None or (transform := transform_of(grey.shape, size, pose)) is None:
             raise HomoglyphError(f"The page {name} of {index.book} is gone or has changed. Run `homoglyph flag` again.")
         for rank, glyph in glyphs:
-            (box,) = frame.to_sheet(as_boxes([Box(*(glyph[edge] for edge in Box._fields))]))
+            (box,) = transform.to_scan(as_boxes([Box(*(glyph[edge] for edge in Box._fields))]))
             crop = within(np.rot90(grey, pose.image), np.add(box, (-2, -2, 2, 2)).tolist())
             yield rank, ImageOps.pad(Image.fromarray(crop), (_CROP_SIDE, _CROP_SIDE), color=255)

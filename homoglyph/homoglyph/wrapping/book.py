@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from homoglyph.books.api import judge
-from homoglyph.books.gathering import gather
-from homoglyph.books.ledger import Ledger
-from homoglyph.books.readers import BookReading
-from homoglyph.books.verdicts import Texts
-from homoglyph.books.weighing import networks_for
+from homoglyph.books.detect.classifier import rankers_for
+from homoglyph.books.detect.pipeline import detect_errors
+from homoglyph.books.detect.policy import Texts
+from homoglyph.books.reading.files import BookReading
+from homoglyph.books.segment.book import segment_book
+from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.images import on_paper, to_grey
 from homoglyph.formats.page_images import PageImage, page_images
@@ -38,7 +38,7 @@ class Book:
 
     def __init__(self, path: Path, read: Callable[[Any], Any], space: GlyphSpace, workers: int | None) -> None:
         self._space, self._workers = space, workers
-        networks_for(space)  # refused now, not after the book is read
+        rankers_for(space)  # refused now, not after the book is read
         pages, names = [], {}
         with page_images(path) as images, progress("Reading the book", len(images), "page") as bar:
             for image in images:
@@ -47,9 +47,9 @@ class Book:
                 pages.append(replace(page, name=image.name))
                 names[_fingerprint(pixels)] = image.name
                 bar.update()
-            book = gather(BookReading(path.name, tuple(pages)), images, space, workers, strays=False)
-        self._ledger, self._corrected = book.ledger, self._judged(book.ledger)
-        numbers = {leaf.name: number for number, leaf in enumerate(book.leaves)}
+            book = segment_book(BookReading(path.name, tuple(pages)), images, space, workers, missed=False)
+        self._table, self._corrected = book.table, self._judged(book.table)
+        numbers = {record.name: number for number, record in enumerate(book.records)}
         self._numbers = {fingerprint: numbers[name] for fingerprint, name in names.items()}
         self._lines = {numbers[page.name]: _texts_and_boxes(page) for page in pages}
 
@@ -59,18 +59,18 @@ class Book:
         if not page.text.strip():
             return [line.text for line in page.lines]
         if self._lines.get(number) == _texts_and_boxes(page):
-            entries = self._ledger.on_page(number)
-            return _line_texts(page, self._ledger.take(entries), self._corrected[entries])
+            entries = self._table.on_page(number)
+            return _line_texts(page, self._table.take(entries), self._corrected[entries])
         reading = BookReading("the page", (replace(page, name="page"),))
         images = [PageImage("page", Path("page"), lambda: on_paper(image))]
-        own = gather(reading, images, self._space, self._workers, strays=False).ledger
+        own = segment_book(reading, images, self._space, self._workers, missed=False).table
         # An earlier reading of this very page would vote for its own mistakes.
-        rest = self._ledger.take(np.flatnonzero(self._ledger.page != number))
-        together = Ledger.joined([own, replace(rest, page=rest.page + 1)])
+        rest = self._table.take(np.flatnonzero(self._table.page != number))
+        together = GlyphTable.joined([own, replace(rest, page=rest.page + 1)])
         return _line_texts(page, own, self._judged(together)[: len(own)])
 
-    def _judged(self, ledger: Ledger) -> Texts:
-        return judge(ledger, self._space, "evidence", change_conventions=False)[0].corrected
+    def _judged(self, table: GlyphTable) -> Texts:
+        return detect_errors(table, self._space, "evidence", change_conventions=False)[0].corrected
 
 
 def _fingerprint(image: Image.Image) -> bytes:
@@ -81,9 +81,9 @@ def _texts_and_boxes(page: Page) -> Sequence[object]:
     return [[(glyph.text, glyph.box) for glyph in line.glyphs] for line in page.lines]
 
 
-def _line_texts(page: Page, ledger: Ledger, corrected: Texts) -> list[str]:
+def _line_texts(page: Page, table: GlyphTable, corrected: Texts) -> list[str]:
     texts = {line.name: "" for line in page.lines}
-    for entry in ledger.input_order().tolist():
-        if ledger.row[entry] >= 0:
-            texts[ledger.line[entry]] += corrected[entry]
+    for entry in table.input_order().tolist():
+        if table.row[entry] >= 0:
+            texts[table.line[entry]] += corrected[entry]
     return list(texts.values())

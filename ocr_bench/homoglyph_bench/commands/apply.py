@@ -35,10 +35,8 @@ def command(folder: Path, output: Path, **options: Any) -> None:
       homoglyph apply flagged -o book.txt
       homoglyph apply flagged --decisions decisions.json -o corrected-alto --format alto
     """
-    from homoglyph.books.applying import apply, log_path
+    from homoglyph import apply
 
-    changes = apply(folder, output, **options)
-    reviewed = sum(change.by == "reviewer" for change in changes)
-    click.echo(
-        f"Wrote {output} with {len(changes):,} changes, {reviewed:,} of them the reviewer's. Log: {log_path(output)}"
-    )
+    applied = apply(folder, output, **options)
+    count, reviewed = len(applied.changes), sum(change.by == "reviewer" for change in applied.changes)
+    click.echo(f"Wrote {output} with {count:,} changes, {reviewed:,} of them the reviewer's. Log: {applied.log}")

@@ -15,7 +15,7 @@ from homoglyph_bench.commands import _options
 @click.option("--picture", type=_options.OUTPUT_FILE, help="Also draw them, as a PNG file.")
 @click.option("-o", "--output", type=_options.OUTPUT_FILE, help="Write them as a table instead of printing them.")
 @_options.model_option
-def command(folder: Path, query: str, output: Path | None, picture: Path | None, **options: Any) -> None:
+def command(folder: Path, query: str, output: Path | None, **options: Any) -> None:
     """List the glyphs most like QUERY in the book that `homoglyph flag` wrote to DIR, whatever they were read as.
 
     QUERY is one character, or an IDS description of one that no font draws. Prints each glyph's page, line, box,
@@ -26,18 +26,8 @@ def command(folder: Path, query: str, output: Path | None, picture: Path | None,
       homoglyph find flagged 舍
       homoglyph find flagged ⿰木⿱日月 --top 50 --picture found.png -o found.csv
     """
-    from homoglyph.books.saving import GRAPH, OUTPUTS
-    from homoglyph.books.searching import find
-    from homoglyph.files import refuse_overwriting
-    from homoglyph.formats.tables import check_table_path, write_table
+    from homoglyph import find
 
-    for path in filter(None, (output, picture)):
-        refuse_overwriting(path, [folder / name for name in (*OUTPUTS, GRAPH)])
-    if output:
-        check_table_path(output)
-    found = find(folder, query, picture=picture, **options)
-    if output:
-        write_table(found, output)
-        return
-    for glyph in found.to_pylist():
+    found = find(folder, query, output=output, **options)
+    for glyph in [] if output else found.to_pylist():
         click.echo("{page}\t{line}\t{x0},{y0},{x1},{y1}\t{text}\t{cosine:.3f}".format_map(glyph))

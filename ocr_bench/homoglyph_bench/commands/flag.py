@@ -46,7 +46,6 @@ def command(
     readings: tuple[Path, ...],
     engines: tuple[str, ...],
     output: Path,
-    graph: bool,
     **options: Any,
 ) -> None:
     """Find likely misreadings in a book, with no transcription.
@@ -61,14 +60,10 @@ def command(
     """
     if more and bool(readings) == bool(engines):
         raise click.UsageError(f"Put --reading or --engine before {more[0]}.")
-    from homoglyph.books.api import flag
-    from homoglyph.books.saving import check_output
+    from homoglyph import flag
 
     paths = [*readings, *map(Path, more)] if readings else []
-    check_output(output, [pages, *paths], graph=graph)
-    flagged = flag(pages, paths, engine=engines and engines + more, resume_in=output / "engine", **options)
-    flagged.save(output, graph=graph)
-
+    flagged = flag(pages, paths, output=output, engine=engines and engines + more, **options)
     summary = flagged.summary
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in summary["kinds"].items() if kind != "ok")
     click.echo(f"{summary['characters']:,} characters on {summary['pages']:,} pages: {kinds}.")

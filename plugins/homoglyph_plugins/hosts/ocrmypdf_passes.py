@@ -15,9 +15,9 @@ from ocrmypdf.exceptions import BadArgsError
 from PIL import Image
 
 from homoglyph.books.api import flag
-from homoglyph.books.engine_runs import read_with_engine
-from homoglyph.books.ledger import Problem
-from homoglyph.books.saving import check_output
+from homoglyph.books.reading.engine_runs import read_with_engine
+from homoglyph.books.reading.files import PageProblem
+from homoglyph.books.store.folder import check_output
 from homoglyph.engines import Engine, load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.page_images import page_images
@@ -102,7 +102,7 @@ def _corrected_pages(folder: Path, options: Any) -> Sequence[Page]:
     return flagged.corrected
 
 
-def _warn(problems: Sequence[Problem]) -> None:
+def _warn(problems: Sequence[PageProblem]) -> None:
     for problem in problems:
         log.warning("%s: %s", problem.page, problem.message)
 

@@ -1,0 +1,1 @@
+"""A reading of the book, from its files or from an engine."""

@@ -1,0 +1,1 @@
+"""The verdicts as tables, findings and a summary."""
