@@ -42,7 +42,7 @@ EASY_KEPT = 0.08  # glyphs that are read rightly and plainly so are sampled, and
 def placed_book(folder: Path, space) -> tuple[GlyphTable, np.ndarray]:
     """The book's table, and the truth of each entry."""
     with page_images(folder / "pages") as images:
-        table = segment_book(reading_from(folder / "glyphs.parquet"), images, space, None, missed=False).table
+        table = segment_book(reading_from(folder / "glyphs.parquet"), images, space, None, find_missed=False).table
     table = table.take(np.flatnonzero(table.boxed & (table.row >= 0)))
     return table, np.array(read_table(folder / "glyphs.parquet")["truth"].to_pylist(), object)[table.row]
 

@@ -11,6 +11,7 @@ from homoglyph.books.preprocess.deskewing import sharpness
 from homoglyph.books.preprocess.ruling_lines import long_runs
 from homoglyph.books.segment.lattice import regrets
 from homoglyph.books.segment.oversegmentation import atoms, segments
+from homoglyph.books.segment.settings import COSTS
 
 
 def some_profile(random):
@@ -57,7 +58,7 @@ def test_segments_are_the_runs_of_atoms_that_could_be_a_glyph():
     for _ in range(100):
         profile, pitch = some_profile(random), random.uniform(3, 15)
         spans = naive_atoms(profile, 1)
-        *columns, dirt = segments(profile, *atoms(profile, 1), pitch)
+        *columns, dirt = segments(profile, *atoms(profile, 1), pitch, COSTS)
         assert np.transpose(columns) == pytest.approx(np.reshape(list(naive_segments(profile, spans, pitch)), (-1, 5)))
         assert dirt == pytest.approx([-42 * profile[start:end].sum() / pitch**2 for start, end in spans])
 
@@ -98,5 +99,5 @@ def test_boxes_that_fade_in_red_are_taken_from_grey():
         for x0, y0, x1, y1 in boxes:
             if x0 < x1 and y0 < y1 and expected[y0:y1, x0:x1].std() < 0.6 * grey[y0:y1, x0:x1].std():
                 expected[y0:y1, x0:x1] = grey[y0:y1, x0:x1]
-        restore_faded(red, grey, boxes)
+        restore_faded(red, grey, boxes, 0.6)
         assert (red == expected).all()

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from homoglyph.books.detect.adaptation import adapt, distances
-from homoglyph.books.detect.neighbours import NEIGHBOURS, neighbour_graph
+from homoglyph.books.detect.neighbours import neighbour_graph
 from homoglyph.books.detect.ngrams import NgramCounts
+from homoglyph.books.detect.settings import NEIGHBOURS
 from homoglyph.books.segment.lattice import NONE, best_path
 from homoglyph.glyphs.space import unit
 
@@ -65,8 +66,7 @@ def test_a_character_gets_no_support_from_its_own_place_in_the_text():
     evidence = NgramCounts(text, np.ones(9, np.float32), 5).evidence(
         np.array([7]), np.array([[4, 2]], np.int32), np.ones((1, 2), np.float32)
     )
-    _, before, after, _, both_sides, *_ = evidence
-    for counts in (before, after, both_sides):
+    for counts in (evidence[f"count_{name}"] for name in ("before", "after", "around")):
         assert counts[0] == pytest.approx(np.log1p([0, 2 * 2]))
 
 
@@ -74,7 +74,7 @@ def test_a_long_books_graph_nearly_matches_exact_search():
     random = np.random.default_rng(0)
     centres = random.normal(size=(300, 32))
     vectors = unit((centres[random.integers(300, size=7000)] + 0.5 * random.normal(size=(7000, 32))).astype(np.float32))
-    exact = np.argsort(-vectors[:200] @ vectors.T, axis=1)[:, 1 : NEIGHBOURS + 1]
+    exact = np.argsort(-vectors[:200] @ vectors.T, axis=1)[:, 1 : NEIGHBOURS.per_glyph + 1]
     found = neighbour_graph(vectors).indices[:200]
     assert np.mean([np.isin(a, b).mean() for a, b in zip(exact, found, strict=True)]) > 0.95
 
@@ -83,4 +83,4 @@ def test_a_long_books_graph_nearly_matches_exact_search():
 def test_identical_glyphs_are_each_others_neighbours_but_never_their_own(count):
     indices = neighbour_graph(unit(np.ones((count, 8), np.float32))).indices
     assert not (indices == np.arange(count)[:, None]).any()
-    assert ((indices >= 0).sum(axis=1) == min(count - 1, NEIGHBOURS)).all()
+    assert ((indices >= 0).sum(axis=1) == min(count - 1, NEIGHBOURS.per_glyph)).all()

@@ -75,7 +75,7 @@ def flag(
         book = segment_book(readings[0], images, space, workers)
         problems, others = list(book.problems), []
         for other in readings[1:]:
-            segmented = segment_book(other, images, space, workers, missed=False)
+            segmented = segment_book(other, images, space, workers, find_missed=False)
             others.append((other.name, read_by(segmented, book)))
             problems += [
                 each._replace(message=f"in {other.name}: {each.message}")

@@ -47,7 +47,7 @@ class Book:
                 pages.append(replace(page, name=image.name))
                 names[_fingerprint(pixels)] = image.name
                 bar.update()
-            book = segment_book(BookReading(path.name, tuple(pages)), images, space, workers, missed=False)
+            book = segment_book(BookReading(path.name, tuple(pages)), images, space, workers, find_missed=False)
         self._table, self._corrected = book.table, self._judged(book.table)
         numbers = {record.name: number for number, record in enumerate(book.records)}
         self._numbers = {fingerprint: numbers[name] for fingerprint, name in names.items()}
@@ -63,7 +63,7 @@ class Book:
             return _line_texts(page, self._table.take(entries), self._corrected[entries])
         reading = BookReading("the page", (replace(page, name="page"),))
         images = [PageImage("page", Path("page"), lambda: on_paper(image))]
-        own = segment_book(reading, images, self._space, self._workers, missed=False).table
+        own = segment_book(reading, images, self._space, self._workers, find_missed=False).table
         # An earlier reading of this very page would vote for its own mistakes.
         rest = self._table.take(np.flatnonzero(self._table.page != number))
         together = GlyphTable.joined([own, replace(rest, page=rest.page + 1)])

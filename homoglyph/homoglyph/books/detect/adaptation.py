@@ -12,15 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from homoglyph.books.detect.settings import PRIORS
 from homoglyph.kernels import kernel
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
-
-# How many observations each estimate needs before it counts as much as its default.
-_MAP_PRIOR = 4.0  # in units of a prototype's squared length, spread over all dimensions: some 500 characters
-_NOISE_PRIOR = 300.0
-_OFFSET_PRIOR = 300.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +63,9 @@ def adapt(vectors: Floats, labels: Indices, weights: Floats, prototypes: Floats)
     # With no two glyphs alike, the distance to the fonts is all there is, and half of it is taken for noise.
     apart = (np.square(offsets).sum() + 0.3) / (trust.sum() + 1) / dimensions
     level = max((np.trace(scatter) / dimensions + 2 * apart) / (freedom + 4), 0.1 * apart)
-    noise = _shrunk(scatter, freedom, level, _NOISE_PRIOR)
+    noise = _shrunk(scatter, freedom, level)
     noise_share = (trust * squares / np.maximum(weight, 1e-6) ** 2).sum() / max(trust.sum(), 1e-6)
-    total = _shrunk(offsets.T @ offsets, trust.sum(), apart, _OFFSET_PRIOR)
+    total = _shrunk(offsets.T @ offsets, trust.sum(), apart)
 
     values, axes = np.linalg.eigh(noise)
     whiten = axes / np.sqrt(values)
@@ -81,8 +77,9 @@ def adapt(vectors: Floats, labels: Indices, weights: Floats, prototypes: Floats)
     return metric, Classes(*(column.astype(np.float32) for column in columns))
 
 
-def _shrunk(scatter: NDArray[np.float64], count: float, level: float, prior: float) -> NDArray[np.float64]:
-    prior += 0.05 * count  # a direction in which this book never varies must not count for everything
+def _shrunk(scatter: NDArray[np.float64], count: float, level: float) -> NDArray[np.float64]:
+    # A direction in which this book never varies must not count for everything, however long the book.
+    prior = PRIORS.covariance + 0.05 * count
     return (scatter + prior * level * np.eye(len(scatter))) / (count + prior)
 
 
@@ -93,7 +90,7 @@ def _font_map(
     scale = (trust @ (prototypes * means).sum(axis=1) + 0.8) / (trust.sum() + 1)
     inputs = np.hstack([prototypes, np.full((len(prototypes), 1), 0.5)])
     errors = means - scale * prototypes
-    inverse = np.linalg.inv((inputs.T * trust) @ inputs + _MAP_PRIOR * np.eye(inputs.shape[1]))
+    inverse = np.linalg.inv((inputs.T * trust) @ inputs + PRIORS.font_map * np.eye(inputs.shape[1]))
     fitted = inverse @ (inputs.T * trust) @ errors
     leverage = (trust * ((inputs @ inverse) * inputs).sum(axis=1))[:, None]
     expected = scale * prototypes + (inputs @ fitted - leverage * errors) / (1 - leverage)

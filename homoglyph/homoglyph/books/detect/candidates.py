@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.detect.adaptation import Classes, Floats, Indices, Metric
+from homoglyph.books.detect.settings import CANDIDATES
 from homoglyph.glyphs.nearest import nearest
 from homoglyph.glyphs.space import GlyphSpace
 
 _BLOCK = 30_000  # points copied at a time
 _PROTOTYPES = 4096  # at a time; the whole table's floats would not stay in the cache
-_SHARPNESS = 0.2  # the likelihood treats 128 correlated dimensions as independent, so it is tempered against a prior
 
 
 def font_candidates(
@@ -24,9 +24,8 @@ def font_candidates(
     """For each glyph's vector, the `top` likeliest of `codes`. `prior` is a log chance for every code point."""
     points, scores, found = metric.of_glyphs(vectors), [], []
     for part in np.split(codes, range(_PROTOTYPES, len(codes), _PROTOTYPES)):
-        own, rows = _likeliest(
-            points, metric.of_fonts(space.vectors(part)), 1 + metric.spread, prior[part], top, workers
-        )
+        centres = metric.of_fonts(space.vectors(part))
+        own, rows = _likeliest(points, centres, 1 + metric.spread, prior[part], top, workers)
         scores.append(own)
         found.append(part[rows])
     best = np.argsort(-np.hstack(scores), axis=1, kind="stable")[:, :top]
@@ -35,7 +34,7 @@ def font_candidates(
 
 def book_candidates(points: Floats, metric: Metric, classes: Classes, top: int, workers: int | None) -> Indices:
     """For each point, the `top` likeliest of the characters that have glyphs in the book."""
-    used = np.flatnonzero(classes.weight >= min(0.02, classes.weight.max()))
+    used = np.flatnonzero(classes.weight >= min(CANDIDATES.least_weight, classes.weight.max()))
     weight = classes.weight[used]
     centres = classes.expected[used] + classes.departure[used] * metric.spread / (1 + weight[:, None] * metric.spread)
     variance = 1 + metric.spread / (1 + 2 * metric.spread)  # that of a character seen twice stands for all
@@ -54,11 +53,9 @@ def _likeliest(
     """Scores and rows. A Gaussian's log density is an inner product, once one more axis carries its constant terms."""
     table = np.empty((len(centres), centres.shape[1] + 1), np.float32)
     np.divide(centres, variance, out=table[:, :-1])
-    table[:, -1] = prior / _SHARPNESS - 0.5 * np.einsum("ij,ij->i", table[:, :-1], centres)
-    blocks = (
-        np.pad(block, ((0, 0), (0, 1)), constant_values=1)
-        for block in np.split(points, range(_BLOCK, len(points), _BLOCK))
-    )
+    table[:, -1] = prior / CANDIDATES.sharpness - 0.5 * np.einsum("ij,ij->i", table[:, :-1], centres)
+    parts = np.split(points, range(_BLOCK, len(points), _BLOCK))
+    blocks = (np.pad(part, ((0, 0), (0, 1)), constant_values=1) for part in parts)
     scores, rows = zip(*(nearest(block, table, top, workers) for block in blocks), strict=True)
     return np.concatenate(scores), np.concatenate(rows)
 

@@ -1,8 +1,8 @@
-"""From evidence to probabilities, in rounds.
+"""From features to probabilities, in rounds.
 
 A small network scores each candidate, and "none of these". The book's classes and counts are then estimated again
 from the first round's answers, which lets a group of glyphs leave a wrong reading together, and a second network has
-the last word. `benchmarks/book_weights.py` fits both on synthetic books.
+the last word. `homoglyph_synth.train.shipped.book_weights` fits both on synthetic books.
 """
 
 from collections.abc import Iterable
@@ -13,15 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.detect.adaptation import Floats, Indices
-from homoglyph.books.detect.features import FeatureExtractor, Features, Labelling
+from homoglyph.books.detect.features import FeatureExtractor, Features, Labelling, stacked
 from homoglyph.books.detect.observations import UNREAD, Observations
 from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.kernels import threaded
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-WEIGHTS_VERSION = 1
+WEIGHTS_VERSION = 2
 ROUNDS = 2
+Names = NDArray[np.str_]
 
 
 class Ranker(NamedTuple):
@@ -35,6 +36,8 @@ class Ranker(NamedTuple):
     out: Floats
     straight: Floats
     for_none: Floats  # the features of "none of these"
+    candidate_features: Names  # in the order of the rows of `from_candidate`
+    glyph_features: Names
 
 
 class Posteriors(NamedTuple):
@@ -60,10 +63,10 @@ def rankers_for(space: GlyphSpace) -> tuple[Ranker, ...]:
         return tuple(Ranker(*(stored[f"{name}{number}"] for name in Ranker._fields)) for number in range(ROUNDS))
 
 
-def classify(book: Observations, networks: Iterable[Ranker], workers: int | None) -> Posteriors:
-    labelling = first_labelling(book)
-    for network in networks:
-        posteriors = _classify_once(FeatureExtractor(book, labelling, workers), network, workers)
+def classify(book: Observations, rankers: Iterable[Ranker], workers: int | None) -> Posteriors:
+    labelling = Labelling(book.read, book.trust)
+    for ranker in rankers:
+        posteriors = _classify_once(FeatureExtractor(book, labelling, workers), ranker, workers)
         labelling = labelling_from(book, posteriors)
     return posteriors
 
@@ -78,14 +81,9 @@ def plain_vote(book: Observations) -> Posteriors:
     return Posteriors(candidates, shares * first * (candidates != UNREAD))
 
 
-def _classify_once(extractor: FeatureExtractor, network: Ranker, workers: int | None) -> Posteriors:
-    return Posteriors.joined(
-        threaded(lambda glyphs: posteriors_from(extractor.about(glyphs), network), extractor.blocks(), workers)
-    )
-
-
-def first_labelling(book: Observations) -> Labelling:
-    return Labelling(book.read, book.trust)
+def _classify_once(extractor: FeatureExtractor, ranker: Ranker, workers: int | None) -> Posteriors:
+    blocks = threaded(lambda glyphs: posteriors_from(extractor.extract(glyphs), ranker), extractor.blocks(), workers)
+    return Posteriors.joined(blocks)
 
 
 def labelling_from(book: Observations, posteriors: Posteriors) -> Labelling:
@@ -103,14 +101,14 @@ def chance_of(book: Observations, posteriors: Posteriors, characters: Indices) -
     )
 
 
-def posteriors_from(evidence: Features, network: Ranker) -> Posteriors:
-    count, _, width = evidence.for_candidate.shape
-    features = np.concatenate([evidence.for_candidate, np.broadcast_to(network.for_none, (count, 1, width))], axis=1)
-    flat = features.reshape(-1, width)
-    hidden = (flat @ network.from_candidate).reshape(count, features.shape[1], -1)
-    hidden += (evidence.about_glyph @ network.from_glyph + network.first_bias)[:, None]
-    above = np.maximum(hidden, 0, out=hidden).reshape(len(flat), -1) @ network.second + network.second_bias
-    scores = (np.maximum(above, 0, out=above) @ network.out + flat @ network.straight).reshape(count, -1)
-    scores[:, :-1][~evidence.real] = -np.inf
-    posteriors = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return Posteriors(evidence.candidates, (posteriors / posteriors.sum(axis=1, keepdims=True))[:, :-1])
+def posteriors_from(features: Features, ranker: Ranker) -> Posteriors:
+    inputs = stacked(features.for_candidate, ranker.candidate_features)
+    count, _, width = inputs.shape
+    flat = np.concatenate([inputs, np.broadcast_to(ranker.for_none, (count, 1, width))], axis=1).reshape(-1, width)
+    hidden = (flat @ ranker.from_candidate).reshape(count, inputs.shape[1] + 1, -1)
+    hidden += (stacked(features.about_glyph, ranker.glyph_features) @ ranker.from_glyph + ranker.first_bias)[:, None]
+    above = np.maximum(hidden, 0, out=hidden).reshape(len(flat), -1) @ ranker.second + ranker.second_bias
+    scores = (np.maximum(above, 0, out=above) @ ranker.out + flat @ ranker.straight).reshape(count, -1)
+    scores[:, :-1][~features.real] = -np.inf
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return Posteriors(features.candidates, (odds / odds.sum(axis=1, keepdims=True))[:, :-1])

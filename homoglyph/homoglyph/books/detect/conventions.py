@@ -5,17 +5,13 @@ from numpy.typing import NDArray
 
 from homoglyph.books.detect.adaptation import Floats, Indices
 from homoglyph.books.detect.observations import Observations
-from homoglyph.books.detect.policy import FLAGGED, Verdicts
+from homoglyph.books.detect.policy import Verdicts
+from homoglyph.books.detect.settings import FORMS, POLICY
 from homoglyph.books.letters import code_of
 from homoglyph.books.segment.glyph_table import GlyphTable, State
 from homoglyph.glyphs.space import GlyphSpace, unit
 from homoglyph.text.scripts import code_points, from_code_points, is_compatibility_ideograph, tiers
 from homoglyph.text.variants import unify_radicals, variants_of
-
-# The lead in cosine that another form needs over the one read, by its tier: there are many rare ones to win by chance.
-_LEAD = np.array([0.04, 0.04, 0.05, 0.12, 0.15])
-_GOOD_FIT = 0.85  # of the book's usual cosine between a glyph and its prototype
-_DOUBT_LEFT = 0.45  # of a cleared glyph's suspicion: under FLAGGED, and still worth a look
 
 
 def mark_conventions(
@@ -31,13 +27,12 @@ def mark_conventions(
     other = entries[glyphs]
     suggested = np.array([code_of(text) for text in verdicts.suggestion[other]], np.int32)
     fit, rival = (np.einsum("ij,ij->i", pooled, space.vectors(codes)) for codes in (printed, suggested))
-    cleared = other[
-        (verdicts.kind[other] == "hallucination") & (fit > np.maximum(rival, _GOOD_FIT * book.usual_cosine))
-    ]
-    verdicts.suspicion[cleared] *= _DOUBT_LEFT
+    suits = fit > np.maximum(rival, FORMS.good_fit * book.usual_cosine)
+    cleared = other[(verdicts.kind[other] == "hallucination") & suits]
+    verdicts.suspicion[cleared] *= FORMS.doubt_left
     verdicts.corrected[cleared] = table.text[cleared]
 
-    is_right = verdicts.suspicion[other] < FLAGGED
+    is_right = verdicts.suspicion[other] < POLICY.flagged
     other, forms = other[is_right], list(from_code_points(printed[is_right]))
     verdicts.printed[other], verdicts.suggestion[other], verdicts.kind[other] = forms, forms, "convention"
     verdicts.probability[other] = 1 - verdicts.suspicion[other]
@@ -64,11 +59,11 @@ def _in_other_forms(book: Observations, space: GlyphSpace) -> tuple[NDArray[np.i
         forms = code_points(read + variants_of(read))
         if len(forms) == 1:
             continue
-        # One blurred glyph may pass for either form; with its look-alikes it does not.
-        near = book.graph.indices[glyphs, :6]
-        weights = book.affinity[glyphs, :6] * (book.family[book.read[near]] == book.family[book.read[glyphs], None])
+        near = book.graph.indices[glyphs, : FORMS.pooled]
+        related = book.family[book.read[near]] == book.family[book.read[glyphs], None]
+        weights = book.affinity[glyphs, : FORMS.pooled] * related
         pooled = unit(book.vectors[glyphs] + np.einsum("ik,ikd->id", weights, book.vectors[near]))
-        handicap = np.append(0, np.where(is_compatibility_ideograph(forms), 9, _LEAD[tiers(forms)])[1:])
+        handicap = np.append(0, np.where(is_compatibility_ideograph(forms), 9, np.take(FORMS.lead, tiers(forms)))[1:])
         chosen = (pooled @ space.vectors(forms).T - handicap).argmax(axis=1)
         found.append((glyphs[chosen > 0], forms[chosen[chosen > 0]], pooled[chosen > 0]))
     glyphs, printed, pooled = map(np.concatenate, zip(*found, strict=True))

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.detect.adaptation import Floats, Indices
+from homoglyph.books.detect.settings import PRIORS
 from homoglyph.text.scripts import LANGS, tiers
 
 # The places, relative to a glyph, of the characters that it is counted with.
-_PATTERNS = ((-1,), (1,), (-2, -1), (-1, 1), (1, 2))
-_SMOOTHING = 10.0  # occurrences of a neighbour before its own followers outweigh plain frequency
-_USUAL_SHARE = np.array([0.05, 0.01, 2e-3, 3e-4, 3e-5])  # of each tier's characters, that a short book uses
+_PATTERNS = {"before": (-1,), "after": (1,), "two_before": (-2, -1), "around": (-1, 1), "two_after": (1, 2)}
 
 
 def familiarity(codes: NDArray[np.int32], used: Floats) -> Floats:
@@ -21,7 +20,8 @@ def familiarity(codes: NDArray[np.int32], used: Floats) -> Floats:
     """
     kinds = sum(tiers(codes, lang).astype(np.int64) * 5**place for place, lang in enumerate(LANGS))
     kinds = 2 * kinds + (codes < 0x3400)
-    share = (np.bincount(kinds, used)[kinds] + 20 * _USUAL_SHARE[tiers(codes)]) / (np.bincount(kinds)[kinds] + 20)
+    usual = np.take(PRIORS.tier_shares, tiers(codes))
+    share = (np.bincount(kinds, used)[kinds] + 20 * usual) / (np.bincount(kinds)[kinds] + 20)
     return np.log(share + 2e-5).astype(np.float32)
 
 
@@ -52,14 +52,14 @@ class NgramCounts:
         self._counts = np.bincount(text, weights, self._size).astype(np.float32)
         padded, padded_weights = np.pad(self._text, 2, constant_values=alphabet_size), np.pad(weights, 2)
         self._patterns = []
-        for pattern in _PATTERNS:
+        for pattern in _PATTERNS.values():
             setting, weight = np.zeros(len(text), np.int64), weights.copy()
             for step in pattern:
                 setting = setting * self._size + padded[2 + step :][: len(text)]
                 weight *= padded_weights[2 + step :][: len(text)]
             self._patterns.append((setting, weight, Tally.of(setting * self._size + self._text, weight)))
 
-    def evidence(self, places: NDArray[np.intp], candidates: Indices, unseen: Floats) -> list[Floats]:
+    def evidence(self, places: NDArray[np.intp], candidates: Indices, unseen: Floats) -> dict[str, Floats]:
         """For N places and N x K candidates, with each place left out of every count.
 
         The log frequency, in which `unseen` stands in for a count; the log count with each pattern of neighbours; and
@@ -68,13 +68,13 @@ class NgramCounts:
         own = self._text[places]
         alone = np.maximum(self._counts[candidates] - self._weights[places, None] * (candidates == own[:, None]), 0)
         frequency = (alone + unseen) / (len(self._text) + 50)
-        counts, lifts = [], []
-        for pattern, (settings, weights, tally) in zip(_PATTERNS, self._patterns, strict=True):
+        found = {"frequency": np.log(frequency)}
+        for name, (settings, weights, tally) in zip(_PATTERNS, self._patterns, strict=True):
             setting = settings[places]
-            count = tally.without(
-                setting[:, None] * self._size + candidates, setting * self._size + own, weights[places]
-            )
-            counts.append(np.log1p(2 * count))
-            if len(pattern) == 1:
-                lifts.append(np.log((count / frequency + _SMOOTHING) / (self._counts[setting, None] + _SMOOTHING)))
-        return [np.log(frequency), *counts, *lifts]
+            keys = setting[:, None] * self._size + candidates
+            count = tally.without(keys, setting * self._size + own, weights[places])
+            found[f"count_{name}"] = np.log1p(2 * count)
+            if len(_PATTERNS[name]) == 1:
+                lift = (count / frequency + PRIORS.ngram) / (self._counts[setting, None] + PRIORS.ngram)
+                found[f"lift_{name}"] = np.log(lift)
+        return found

@@ -9,6 +9,7 @@ from homoglyph.books.detect.adaptation import Floats, Indices, adapt, sums_by
 from homoglyph.books.detect.candidates import font_candidates
 from homoglyph.books.detect.neighbours import Graph, neighbour_graph
 from homoglyph.books.detect.ngrams import familiarity
+from homoglyph.books.detect.settings import CANDIDATES, NEIGHBOURS, PRIORS
 from homoglyph.books.letters import are_letters, code_of
 from homoglyph.books.segment.glyph_table import GlyphTable, State
 from homoglyph.glyphs.nearest import nearest
@@ -55,7 +56,7 @@ class Observations:
 
 
 def observe(table: GlyphTable, space: GlyphSpace, workers: int | None = 1) -> Observations:
-    """The table must hold at least one glyph."""
+    """The glyph table must hold at least one glyph."""
     in_text = np.flatnonzero(np.isin(table.state, (State.GLYPH, State.MARK, State.LOST)))
     codes = np.array([code_of(text) for text in table.text[in_text]], np.int32)
     places = np.flatnonzero(table.state[in_text] == State.GLYPH)
@@ -102,7 +103,8 @@ def observe(table: GlyphTable, space: GlyphSpace, workers: int | None = 1) -> Ob
 def _affinity(graph: Graph, read: NDArray[np.intp]) -> Floats:
     """Distances are judged against those between this book's glyphs of one reading."""
     alike = graph.cosines[(read[graph.indices] == read[:, None]) & (graph.indices >= 0)]
-    usual = (float(np.median(1 - alike)) * len(alike) + 0.15 * 5) / (len(alike) + 5) if len(alike) else 0.15
+    prior = NEIGHBOURS.usual_distance
+    usual = (float(np.median(1 - alike)) * len(alike) + prior * 5) / (len(alike) + 5) if len(alike) else prior
     return (1 / (1 + ((1 - graph.cosines) / (1.5 * usual + 0.03)) ** 6) * (graph.indices >= 0)).astype(np.float32)
 
 
@@ -110,10 +112,11 @@ def _first_trust(
     shortfall: Floats, read: NDArray[np.intp], graph: Graph, affinity: Floats, confidence: Floats
 ) -> Floats:
     """`shortfall` is how much less each glyph is like its reading's prototype than it might be."""
-    by_font = 1 / (1 + np.exp((shortfall - 0.12) / 0.04))
+    by_font = 1 / (1 + np.exp((shortfall - PRIORS.shortfall[0]) / PRIORS.shortfall[1]))
     agreeing = (affinity * (read[graph.indices] == read[:, None])).sum(axis=1)
     by_neighbours = (agreeing + by_font) / (affinity.sum(axis=1) + 1)
-    return ((by_font + by_neighbours) / 2 * (0.25 + 0.75 * np.nan_to_num(confidence, nan=0.9))).astype(np.float32)
+    by_engine = 0.25 + 0.75 * np.nan_to_num(confidence, nan=PRIORS.confidence)
+    return ((by_font + by_neighbours) / 2 * by_engine).astype(np.float32)
 
 
 def _from_fonts(
@@ -131,12 +134,11 @@ def _from_fonts(
     weights = trust + np.float32(1e-3)
     centres = sums_by(read, weights, vectors, len(prototypes)) / np.bincount(read, weights)[:, None].astype(np.float32)
     is_rare = tiers(answers) > 2
-    alone = trust < 0.8
+    alone = trust < CANDIDATES.trusted
     points = np.vstack([centres, vectors[alone]])
     found = font_candidates(points, metric, space, answers[~is_rare], prior, 4, workers)[:, [0, 1, 2, 3, 3]]
-    # Rare characters are three quarters of the table, so they are searched only for what fits no other well.
     fit = np.einsum("ij,ij->i", unit(points), space.vectors(found[:, 0]))
-    wanted = (fit < np.quantile(fit, 0.25)) | np.append(np.zeros(len(centres), bool), trust[alone] == 0)
+    wanted = (fit < np.quantile(fit, CANDIDATES.poor_fit)) | np.append(np.zeros(len(centres), bool), trust[alone] == 0)
     if wanted.any() and is_rare.any():
         found[wanted, 4:] = font_candidates(points[wanted], metric, space, answers[is_rare], prior, 1, workers)
     return found[np.where(alone, len(centres) + np.cumsum(alone) - 1, read)]

@@ -1,4 +1,4 @@
-"""A page made ready for cutting: upright, straight, small, on even paper, with no seals or rules."""
+"""A page made ready for cutting: upright, straight, small, on even paper, with no seals or ruling lines."""
 
 from dataclasses import dataclass
 
@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 
 from homoglyph.books.preprocess.deskewing import rotation, skew_of
 from homoglyph.books.preprocess.ruling_lines import ruling_lines
+from homoglyph.books.preprocess.settings import CLEANING
 from homoglyph.books.preprocess.transforms import Boxes, PageTransform, Pixels, Pose, hull, within
 from homoglyph.kernels import kernel
 from homoglyph.pages import Box
 
-GLYPH_PIXELS = 44  # larger glyphs are scaled down to this, which is still more than the encoder sees
-_SHOWN_PIXELS = 36
-_FADED = 0.6  # of the contrast in grey; text with less in the red channel is red itself
-_LEAST_CONTRAST = 16  # grey levels between ink and paper
+_SHOWN_PIXELS = 36  # a glyph's side in the review page
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +41,7 @@ class Scan:
 def clean_scan(image: Pixels, pose: Pose, transform: PageTransform, boxes: Boxes, lengths: NDArray[np.int64]) -> Scan:
     """`boxes` are the reading's, all inside the page, and `lengths` the number of characters in each."""
     size = glyph_size(transform.to_scan(boxes), lengths)
-    scale = min(1.0, GLYPH_PIXELS / size)
+    scale = min(1.0, CLEANING.glyph_pixels / size)
     picture = np.ascontiguousarray(np.rot90(_shrunk(image, scale), pose.image))
     transform, size = PageTransform(transform.matrix * scale, transform.size), size * scale
     on_scan = transform.to_scan(boxes)
@@ -79,16 +77,16 @@ def _without_seals(picture: Pixels, boxes: Boxes) -> Pixels:
     if picture.ndim == 2:
         return picture
     red, grey = cv2.extractChannel(picture, 0), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    restore_faded(red, grey, np.clip(boxes, 0, grey.shape[::-1] * 2))
+    restore_faded(red, grey, np.clip(boxes, 0, grey.shape[::-1] * 2), CLEANING.faded)
     return red
 
 
 @kernel
-def restore_faded(red: Pixels, grey: Pixels, boxes: Boxes) -> None:
-    """Copy from `grey` each box in which `red` varies much less. The boxes must lie inside the page."""
+def restore_faded(red: Pixels, grey: Pixels, boxes: Boxes, faded: float) -> None:
+    """Copy from `grey` each box, all inside the page, in which `red` varies less than `faded` times as much."""
     for n in range(len(boxes)):
         x0, y0, x1, y1 = boxes[n, 0], boxes[n, 1], boxes[n, 2], boxes[n, 3]
-        if x0 < x1 and y0 < y1 and _variance(red[y0:y1], x0, x1) < _FADED * _FADED * _variance(grey[y0:y1], x0, x1):
+        if x0 < x1 and y0 < y1 and _variance(red[y0:y1], x0, x1) < faded * faded * _variance(grey[y0:y1], x0, x1):
             for y in range(y0, y1):
                 for x in range(x0, x1):
                     red[y, x] = grey[y, x]
@@ -123,7 +121,7 @@ def _evened(grey: Pixels, size: float, text: Box) -> Pixels:
 
 def _ink_threshold(text: Pixels) -> int:
     otsu, _ = cv2.threshold(text, 0, 255, cv2.THRESH_OTSU)
-    return min(max(int(otsu) + 1, 100), 255 - _LEAST_CONTRAST)
+    return int(np.clip(otsu + 1, *CLEANING.ink_levels))
 
 
 def _ink(grey: Pixels, threshold: int) -> Pixels:

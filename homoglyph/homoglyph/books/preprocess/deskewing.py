@@ -7,32 +7,31 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from homoglyph.books.preprocess.settings import GEOMETRY
 from homoglyph.books.preprocess.transforms import Pixels, within
 from homoglyph.kernels import kernel
 from homoglyph.pages import Box
 
-_MOST_SKEW = 15.0  # degrees
-_LEAST_SKEW = 0.6
-_POINTS = 4000
+_POINTS = 4000  # of ink, sampled
 
 
 def skew_of(ink: Pixels, size: float, text: Box) -> float:
     """The angle at which the ink falls most sharply into lines, or 0 if it is straight or too short to tell."""
-    if max(text.x1 - text.x0, text.y1 - text.y0) < 7 * size:
+    if max(text.x1 - text.x0, text.y1 - text.y0) < GEOMETRY.skew_length * size:
         return 0.0
     step = max(round(size / 12), 1)
     rows, columns = np.nonzero(within(ink, text)[::step, ::step])
-    if len(rows) < 50:
+    if len(rows) < GEOMETRY.skew_points:
         return 0.0
     random = np.random.default_rng(0)
     chosen = random.integers(len(rows), size=_POINTS)
     # Jitter hides the pixel grid, which would otherwise look sharpest at no angle.
     points = (np.column_stack([columns[chosen], rows[chosen]]) + random.random((_POINTS, 2))) * (step * 6 / size)
-    coarse = np.arange(-_MOST_SKEW, _MOST_SKEW + 1, 1.5, dtype=np.float64)
+    coarse = np.arange(-GEOMETRY.most_skew, GEOMETRY.most_skew + 1, 1.5, dtype=np.float64)
     fine = np.append(coarse[sharpness(points, coarse).argmax()] + np.arange(-4, 5) / 4, 0.0)
     *slanted, straight = sharpness(points, fine).tolist()
     angle = float(fine[np.argmax(slanted)])
-    return angle if abs(angle) >= _LEAST_SKEW and max(slanted) > 1.1 * straight else 0.0
+    return angle if abs(angle) >= GEOMETRY.least_skew and max(slanted) > GEOMETRY.skew_gain * straight else 0.0
 
 
 @kernel

@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 
 from homoglyph.books.preprocess.cleaning import glyph_size
+from homoglyph.books.preprocess.settings import GEOMETRY
 from homoglyph.books.preprocess.transforms import Boxes, Pixels, Pose, as_boxes
 from homoglyph.pages import Page, printed_length
 
 _GLYPH_PIXELS = 12  # at which boxes are laid on ink; the cutting absorbs an error of a pixel
-_PEAKS = 3  # lines are evenly spaced, so a shift by one line fits nearly as well as the right one
-_NEARLY_AS_GOOD = 0.8  # of the best fit
 
 
 def offset_poses(page: Page, image: Pixels) -> Iterator[Pose]:
@@ -51,8 +50,8 @@ def _best_shifts(boxes: Boxes, grey: Pixels) -> Iterator[tuple[int, int]]:
     for x0, y0, x1, y1 in (boxes - np.tile(corner, 2)).tolist():
         covered[y0:y1, x0:x1] = 1
     fit = cv2.matchTemplate(edges, covered, cv2.TM_CCOEFF)
-    least = max(_NEARLY_AS_GOOD * float(fit.max()), 0)
-    for _ in range(_PEAKS):
+    least = max(GEOMETRY.offset_fit * float(fit.max()), 0)
+    for _ in range(GEOMETRY.offsets_tried):
         _, best, _, (x, y) = cv2.minMaxLoc(fit)
         if best <= least:
             return

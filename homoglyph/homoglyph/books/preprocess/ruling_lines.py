@@ -3,9 +3,8 @@
 import cv2
 import numpy as np
 
+from homoglyph.books.preprocess.settings import CLEANING
 from homoglyph.books.preprocess.transforms import Pixels
-
-_RULE_LENGTH = 2.6  # glyphs; no stroke runs straight for so long
 
 
 def ruling_lines(ink: Pixels, size: float) -> Pixels:
@@ -14,7 +13,7 @@ def ruling_lines(ink: Pixels, size: float) -> Pixels:
 
 
 def _upright_lines(ink: Pixels, size: float) -> Pixels:
-    long = long_runs(cv2.dilate(ink, np.ones((1, 3), np.uint8)), round(_RULE_LENGTH * size) | 1)
+    long = long_runs(cv2.dilate(ink, np.ones((1, 3), np.uint8)), round(CLEANING.rule_length * size) | 1)
     reach = max(round(size / 5), 2)
     near = cv2.dilate(long.max(axis=0, keepdims=True), np.ones((1, 2 * reach + 1), np.uint8))
     if len(columns := np.flatnonzero(near)):  # most of a page is far from any rule
@@ -45,4 +44,4 @@ def _thin_parts(long: Pixels, ink: Pixels, reach: int) -> Pixels:
     count, labels = cv2.connectedComponents(cv2.dilate(long, np.ones((1, 2 * reach + 1), np.uint8)))
     around = (labels > 0) & (long == 0)
     inked = np.bincount(labels[around], ink[around], count) / np.maximum(np.bincount(labels[around], None, count), 1)
-    return long & (inked < 0.15)[labels]
+    return long & (inked < CLEANING.rule_flanks)[labels]

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from homoglyph.books.preprocess.settings import GEOMETRY
 from homoglyph.pages import Box
 
 Pixels = NDArray[np.uint8]
@@ -55,7 +56,7 @@ def transform_of(shape: Sequence[int], declared: tuple[int, int] | None, pose: P
         rest = round((width - pose.right) / pose.scale), round((height - pose.down) / pose.scale)
         return PageTransform(np.array([[pose.scale, 0, pose.right], [0, pose.scale, pose.down]]), stated or rest)
     size = stated or own
-    if abs(np.log(size[0] * own[1] / (size[1] * own[0]))) > 0.05:
+    if abs(np.log(size[0] * own[1] / (size[1] * own[0]))) > GEOMETRY.aspect_error:
         return None
     across, down = own
     turned = ([[1, 0, 0], [0, 1, 0]], [[0, 1, 0], [-1, 0, across]], [[-1, 0, across], [0, -1, down]])
@@ -84,7 +85,7 @@ def _mapped(boxes: Boxes, matrix: NDArray[np.float64]) -> Boxes:
     straight, slant = abs(matrix[0, 0]), abs(matrix[0, 1])
     if slant > straight:
         straight, slant, sides = slant, straight, sides[:, ::-1]
-    long = sides.max(axis=1, keepdims=True) > 2.5 * sides.min(axis=1, keepdims=True)
+    long = sides.max(axis=1, keepdims=True) > GEOMETRY.line_aspect * sides.min(axis=1, keepdims=True)
     narrowed = np.maximum(sides * straight - sides[:, ::-1] * slant, 0.3 * sides * straight)
     sides = np.where(long, narrowed, sides * np.hypot(straight, slant))
     return np.rint(np.hstack([centres - sides / 2, centres + sides / 2])).astype(np.int64)

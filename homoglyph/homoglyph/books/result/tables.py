@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from homoglyph.books.detect.neighbours import Graph
 from homoglyph.books.detect.policy import Texts, Verdicts
+from homoglyph.books.detect.settings import POLICY
 from homoglyph.books.reading.files import PageProblem
 from homoglyph.books.result.comparison import agrees
 from homoglyph.books.result.findings import Finding, PageInfo
 from homoglyph.books.segment.book import SegmentedBook
 from homoglyph.books.segment.glyph_table import State
 from homoglyph.pages import Box
-
-WORTH_A_LOOK = 0.15  # the suspicion from which a glyph is listed for review
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +70,7 @@ class Result:
     def listed(self) -> NDArray[np.intp]:
         """The table's entries for `findings`."""
         verdicts = self.verdicts
-        entries = np.flatnonzero((verdicts.suspicion >= WORTH_A_LOOK) | (verdicts.kind == "convention"))
+        entries = np.flatnonzero((verdicts.suspicion >= POLICY.listed) | (verdicts.kind == "convention"))
         return entries[np.lexsort((-verdicts.suspicion[entries], verdicts.kind[entries] == "convention"))]
 
     @cached_property

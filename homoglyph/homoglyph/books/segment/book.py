@@ -1,4 +1,4 @@
-"""Placing every page of a reading, and joining them into one table."""
+"""Segmenting every page of a reading, and joining them into one glyph table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,7 +28,12 @@ class SegmentedBook:
 
 
 def segment_book(
-    reading: BookReading, images: Sequence[PageImage], space: GlyphSpace, workers: int | None, *, missed: bool = True
+    reading: BookReading,
+    images: Sequence[PageImage],
+    space: GlyphSpace,
+    workers: int | None,
+    *,
+    find_missed: bool = True,
 ) -> SegmentedBook:
     pages, rows = whole_pages(reading.pages)
     if not any(rows.values()):
@@ -45,7 +50,7 @@ def segment_book(
     embedder = Embedder.for_texts(space, (page.text for page in pages.values()))
 
     def placed(name: str) -> SegmentedPage:
-        return segment_page(pages[name], matched.get(name), embedder, missed=missed)
+        return segment_page(pages[name], matched.get(name), embedder, find_missed=find_missed)
 
     parts, records, problems = [], [], list(reading.problems)
     with using_cores(), progress("Finding glyphs", len(names), "page") as bar:
@@ -56,7 +61,6 @@ def segment_book(
             problems += page.problems
             bar.update()
     named = {image.name for image in matched.values()} | {problem.page for problem in reading.problems}
-    problems += [
-        PageProblem(image.name, f"{reading.name} has no reading of it.") for image in images if image.name not in named
-    ]
+    unread = (image.name for image in images if image.name not in named)
+    problems += [PageProblem(name, f"{reading.name} has no reading of it.") for name in unread]
     return SegmentedBook(reading, GlyphTable.joined(parts), tuple(records), tuple(problems))

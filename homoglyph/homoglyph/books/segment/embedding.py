@@ -64,10 +64,8 @@ class Embedder:
 
     def embed_new(self, scan: Scan, boxes: NDArray[np.int64], seen: Iterable[PlacedGlyph]) -> tuple[Vectors, Vectors]:
         """As `embed`, but a box that one of the glyphs already `seen` has is not embedded a second time."""
-        by_box: dict[tuple[int, ...] | None, PlacedGlyph] = {
-            glyph.box: glyph for glyph in seen if glyph.vector is not None
-        }
-        twins = [by_box.get(tuple(box)) for box in boxes.tolist()]
+        by_box = {glyph.box: glyph for glyph in seen if glyph.vector is not None}
+        twins = [by_box.get(Box(*box)) for box in boxes.tolist()]
         new = np.array([twin is None for twin in twins], bool)
         vectors, best = np.empty((len(boxes), self.known.shape[1]), np.float32), np.empty(len(boxes), np.float32)
         vectors[new], best[new] = self.embed(scan, boxes[new])

@@ -8,17 +8,13 @@ import numpy as np
 
 from homoglyph.books.letters import advance, characters, is_blank, is_small
 from homoglyph.books.preprocess.cleaning import Scan
-from homoglyph.books.preprocess.transforms import hull
+from homoglyph.books.preprocess.transforms import Pixels, hull
 from homoglyph.books.segment.embedding import PlacedGlyph
 from homoglyph.books.segment.lattice import NONE, best_path
 from homoglyph.books.segment.oversegmentation import Scores, Segments, oversegment
+from homoglyph.books.segment.settings import COSTS, LINES
 from homoglyph.books.segment.strips import Strip, tightened
 from homoglyph.pages import Box, printed_length
-
-LONGEST_RUN = 400  # characters in one box; more is no line of text
-UNREAD_COST = 3.0
-_INVENTED_COST = 5.0
-_INVENTED_MARK_COST = 3.5  # a faint stop is often lost with the paper's grain
 
 
 @dataclass(eq=False)
@@ -48,33 +44,24 @@ def first_cut(scan: Scan, rows: Sequence[Row], vertical: bool) -> list[Run]:
     advances = [sum(advance(char) for row in group for char in characters(row.text) or "字") for group in groups]
     runs = []
     for group, strip, pitch in zip(groups, strips, _pitches(strips, advances, scan.size), strict=True):
-        glyphs = [_glyphs_of(row) for row in group]
-        if _boxes_drift(group, strip, scan, pitch):
-            cut = cut_by_shape([glyph for in_row in glyphs for glyph in in_row], strip, scan, pitch)
+        if _boxes_drift(group, strip, scan.ink, pitch):
+            cut = cut_by_shape([glyph for row in group for glyph in _glyphs_of(row)], strip, scan.ink, pitch)
         else:
-            cut = [
-                glyph
-                for row, in_row in zip(group, glyphs, strict=True)
-                for glyph in _cut_row(row, in_row, strip, scan, pitch)
-            ]
+            cut = [glyph for row in group for glyph in _cut_row(row, strip, scan.ink, pitch)]
         runs.append(Run(group[0].line, strip, cut, pitch))
     return runs
 
 
 def laid_out(
-    glyphs: Sequence[PlacedGlyph], pieces: Segments, laid: Scores, unread: Scores
+    glyphs: Sequence[PlacedGlyph], segments: Segments, laid: Scores, unread: Scores
 ) -> Iterator[tuple[PlacedGlyph, int]]:
     """New glyphs along the best path, each with its segment or NONE. Unread ones take the place of the next read."""
-    invented = np.array([-_INVENTED_MARK_COST if is_small(glyph.text) else -_INVENTED_COST for glyph in glyphs])
-    _, steps = best_path(pieces.first, pieces.after, np.ascontiguousarray(laid), unread, pieces.dirt, invented)
+    invented = np.array([-COSTS.invented_mark if is_small(glyph.text) else -COSTS.invented for glyph in glyphs])
+    _, steps = best_path(segments.first, segments.after, np.ascontiguousarray(laid), unread, segments.dirt, invented)
     for segment, char in steps.tolist():
-        box = None if segment == NONE else Box(*pieces.boxes[segment].tolist())
-        yield (
-            PlacedGlyph("", box=box)
-            if char == NONE
-            else PlacedGlyph(glyphs[char].text, glyphs[char].row, glyphs[char].offset, box),
-            segment,
-        )
+        box = None if segment == NONE else Box(*segments.boxes[segment].tolist())
+        read = PlacedGlyph("") if char == NONE else glyphs[char]
+        yield PlacedGlyph(read.text, read.row, read.offset, box), segment
 
 
 def _in_runs(rows: Sequence[Row], size: float, vertical: bool) -> Iterator[list[Row]]:
@@ -84,8 +71,8 @@ def _in_runs(rows: Sequence[Row], size: float, vertical: bool) -> Iterator[list[
         run = line[:1]
         for row in line[1:]:
             before, now = Strip.of(run[-1].box, down), Strip.of(row.box, down)
-            aside = min(before.far, now.far) - max(before.near, now.near) < -0.3 * size
-            if aside or not -1.5 * size - (before.end - before.start) < now.start - before.end < 1.5 * size:
+            aside = min(before.far, now.far) - max(before.near, now.near) < -LINES.aside * size
+            if aside or not -LINES.gap * size - before.length < now.start - before.end < LINES.gap * size:
                 yield run
                 run = []
             run.append(row)
@@ -94,70 +81,71 @@ def _in_runs(rows: Sequence[Row], size: float, vertical: bool) -> Iterator[list[
 
 def _runs_down(rows: Sequence[Row], page_is_vertical: bool) -> bool:
     x0, y0, x1, y1 = hull(np.array([row.box for row in rows]))
-    if sum(printed_length(row.text) for row in rows) < 2 or max(x1 - x0, y1 - y0) < 1.5 * min(x1 - x0, y1 - y0):
-        return page_is_vertical
-    return y1 - y0 > x1 - x0
+    is_square = max(x1 - x0, y1 - y0) < LINES.aspect * min(x1 - x0, y1 - y0)
+    return page_is_vertical if is_square or sum(printed_length(row.text) for row in rows) < 2 else y1 - y0 > x1 - x0
 
 
 def _band(rows: Sequence[Row], scan: Scan, page_is_vertical: bool) -> Strip:
     vertical = _runs_down(rows, page_is_vertical)
     _, starts, ends, nears, fars = zip(*(Strip.of(row.box, vertical) for row in rows), strict=True)
-    stray = len(rows) // 5  # the widest boxes may have drifted into the next line
-    return tightened(Strip(vertical, min(starts), max(ends), sorted(nears)[stray], sorted(fars)[-1 - stray]), scan)
+    wide = len(rows) // 5  # the widest boxes may have drifted into the next line
+    return tightened(Strip(vertical, min(starts), max(ends), sorted(nears)[wide], sorted(fars)[-1 - wide]), scan.ink)
 
 
 def _pitches(strips: Sequence[Strip], advances: Sequence[float], size: float) -> list[float]:
     """Each run's own pitch, held near the page's: its own is wrong whenever its count of characters is."""
     counts = np.maximum(advances, 0.5)
-    own = np.array([strip.end - strip.start for strip in strips]) / counts
+    own = np.array([strip.length for strip in strips]) / counts
     thickness = np.array([max(strip.thickness, 2) for strip in strips], np.float64)
     # A line that seems crowded may hold a double-column note, so it has little say.
-    weights = (np.minimum(counts, 30) * (counts >= 5) * np.where(own < 0.68 * thickness, 0.2, 1)).astype(np.int64)
+    is_long = counts >= LINES.long_run
+    weights = (np.minimum(counts, 30) * is_long * np.where(own < LINES.crowded * thickness, 0.2, 1)).astype(np.int64)
     ratio = np.median([1.05] * 4 + np.repeat(np.clip(own / thickness, 0.55, 1.5), weights).tolist())
     usual = float(np.median(np.repeat(thickness, weights))) if weights.any() else min(thickness.max(), size)
     # A short run may hold only flat or narrow glyphs, which say nothing of its size.
-    ordinary = (np.abs(np.log(thickness / usual)) < 0.2) | ((thickness < 0.4 * usual) & (counts < 3))
+    ordinary = (np.abs(np.log(thickness / usual)) < LINES.same_size) | ((thickness < LINES.flat * usual) & (counts < 3))
     expected = ratio * np.where(ordinary, usual, thickness)
-    slack = np.where(counts >= 5, 0.12, 0.04)
+    slack = np.where(is_long, *LINES.pitch_slack)
     return np.clip(own, (1 - slack) * expected, (1 + slack) * expected).clip(3).tolist()
 
 
-def _boxes_drift(rows: Sequence[Row], band: Strip, scan: Scan, pitch: float) -> bool:
+def _boxes_drift(rows: Sequence[Row], band: Strip, ink: Pixels, pitch: float) -> bool:
     """Whether the reader's boxes are guesses, as a CTC model's are: they overlap, or cut through the ink."""
-    if len(rows) < 2 or not all(row.text for row in rows) or not (profile := band.along(scan)).any():
+    if len(rows) < 2 or not all(row.text for row in rows) or not (profile := band.along(ink)).any():
         return False
     edges = np.array([Strip.of(row.box, band.vertical)[1:3] for row in rows]) - band.start
     lengths = edges[:, 1] - edges[:, 0]
-    overlapping = edges[:-1, 1] - edges[1:, 0] > np.maximum(0.6 * np.minimum(lengths[:-1], lengths[1:]), 0.4 * pitch)
-    if overlapping.any() or (lengths > pitch * np.array([printed_length(row.text) + 0.8 for row in rows])).any():
+    most = np.maximum(LINES.overlap[0] * np.minimum(lengths[:-1], lengths[1:]), LINES.overlap[1] * pitch)
+    longest = pitch * np.array([printed_length(row.text) + LINES.overlong for row in rows])
+    if (edges[:-1, 1] - edges[1:, 0] > most).any() or (lengths > longest).any():
         return True
     reach = max(round(band.thickness / 20), 1)
     around = np.clip(edges.reshape(-1, 1) + np.arange(-reach, reach), -1, len(profile))
-    return bool(np.append(profile, 0)[around].min(axis=1).mean() > 0.35 * profile.mean())
+    return bool(np.append(profile, 0)[around].min(axis=1).mean() > LINES.cuts_ink * profile.mean())
 
 
 def _glyphs_of(row: Row) -> list[PlacedGlyph]:
     chars = characters(row.text)
-    offsets = accumulate(map(len, chars), initial=0)
-    return [
-        PlacedGlyph(char, row.number, offset)
-        for char, offset in zip(chars, offsets, strict=False)
-        if not is_blank(char)
-    ]
+    placed = zip(chars, accumulate(map(len, chars), initial=0), strict=False)
+    return [PlacedGlyph(char, row.number, offset) for char, offset in placed if not is_blank(char)]
 
 
-def _cut_row(row: Row, glyphs: list[PlacedGlyph], band: Strip, scan: Scan, pitch: float) -> list[PlacedGlyph]:
-    given = Strip.of(row.box, band.vertical)
+def _cut_row(row: Row, band: Strip, ink: Pixels, pitch: float) -> list[PlacedGlyph]:
+    given, glyphs = Strip.of(row.box, band.vertical), _glyphs_of(row)
     if row.text and not glyphs:
         return []
-    if len(glyphs) <= 1 and given.end - given.start < 1.8 * max(pitch, given.thickness):
+    if len(glyphs) <= 1 and given.length < LINES.one_glyph * max(pitch, given.thickness):
         return [replace(glyphs[0] if glyphs else PlacedGlyph("", row.number), box=row.box, as_given=True)]
-    return cut_by_shape(glyphs, band._replace(start=given.start, end=given.end), scan, pitch)
+    return cut_by_shape(glyphs, band._replace(start=given.start, end=given.end), ink, pitch)
 
 
-def cut_by_shape(glyphs: Sequence[PlacedGlyph], strip: Strip, scan: Scan, pitch: float) -> list[PlacedGlyph]:
-    if len(glyphs) > LONGEST_RUN:
+def cut_by_shape(glyphs: Sequence[PlacedGlyph], strip: Strip, ink: Pixels, pitch: float) -> list[PlacedGlyph]:
+    """`glyphs` with boxes that suit their widths. With none given, the unread glyphs that the strip divides into."""
+    if len(glyphs) > LINES.most_characters:
         return []
-    pieces = oversegment(strip, scan, pitch)
-    laid = pieces.suiting([glyph.text for glyph in glyphs])
-    return [glyph for glyph, _ in laid_out(glyphs, pieces, laid, pieces.as_letters() - UNREAD_COST * bool(glyphs))]
+    segments = oversegment(strip, ink, pitch)
+    laid, unread = (
+        segments.suiting([glyph.text for glyph in glyphs]),
+        segments.as_letters() - COSTS.unread * bool(glyphs),
+    )
+    return [glyph for glyph, _ in laid_out(glyphs, segments, laid, unread)]

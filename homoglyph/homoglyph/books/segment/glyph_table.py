@@ -45,11 +45,9 @@ class GlyphTable:
     def take(self, entries: NDArray[np.intp]) -> "GlyphTable":
         return GlyphTable(*(getattr(self, column.name)[entries] for column in fields(self)))
 
-    @staticmethod
-    def joined(parts: Sequence["GlyphTable"]) -> "GlyphTable":
-        return GlyphTable(
-            *(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(GlyphTable))
-        )
+    @classmethod
+    def joined(cls, parts: Sequence["GlyphTable"]) -> "GlyphTable":
+        return cls(*(np.concatenate([getattr(part, column.name) for part in parts]) for column in fields(cls)))
 
     def on_page(self, page: int) -> NDArray[np.intp]:
         return np.arange(*np.searchsorted(self.page, np.array([page, page + 1], self.page.dtype)))

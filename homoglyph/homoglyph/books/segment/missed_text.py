@@ -11,40 +11,41 @@ from homoglyph.books.preprocess.cleaning import Scan
 from homoglyph.books.preprocess.transforms import within
 from homoglyph.books.segment.embedding import Embedder, PlacedGlyph
 from homoglyph.books.segment.first_cut import Run, cut_by_shape
+from homoglyph.books.segment.settings import COSINES, INK
 from homoglyph.books.segment.strips import Strip, tightened
 from homoglyph.pages import Box
 
 NO_LINE = -1
-_LEAST_INK = 0.05  # of a glyph's square
 
 
 def add_missed_text(runs: list[Run], scan: Scan, embedder: Embedder, usual: float, vertical: bool) -> None:
     """Put each unread glyph in the run that it continues, or else in a new run that belongs to no line."""
     pitch = float(np.median([run.pitch for run in runs]))
     left = _leftover(runs, scan)
-    strips = [strip for strip in _strips(left, pitch, vertical) if strip.end - strip.start > 1]
-    found = [Run(NO_LINE, strip, cut_by_shape([], strip, left, pitch), pitch) for strip in strips]
+    strips = [strip for strip in _strips(left, pitch, vertical) if strip.length > 1]
+    found = [Run(NO_LINE, strip, cut_by_shape([], strip, left.ink, pitch), pitch) for strip in strips]
     read = list(runs)
-    squares = [_squares_worth_a_look(stray, _continued(read, stray.strip) is not None, left) for stray in found]
+    squares = [_squares_worth_a_look(blot, _continued(read, blot.strip) is not None, left) for blot in found]
     embedder.measure(scan, chain.from_iterable(squares))
-    for stray, looked_at in zip(found, squares, strict=True):
-        glyphs = [glyph for glyph in looked_at if glyph.best_cosine > usual - 0.14]
+    for blot, looked_at in zip(found, squares, strict=True):
+        glyphs = [glyph for glyph in looked_at if glyph.best_cosine > usual - COSINES.missed]
         solid = [glyph for glyph in glyphs if _is_solid(left.inked_sides(glyph.box), pitch)]
-        if len(glyphs) <= 2 and (run := _continued(read, stray.strip)):
+        if len(glyphs) <= 2 and (run := _continued(read, blot.strip)):
             _insert(run, glyphs, solid)
-        elif _is_a_line(stray, len(solid)):
-            runs.append(replace(stray, glyphs=glyphs))
+        elif _is_a_line(blot, len(solid)):
+            runs.append(replace(blot, glyphs=glyphs))
 
 
-def _squares_worth_a_look(stray: Run, continues: bool, left: Scan) -> list[PlacedGlyph]:
+def _squares_worth_a_look(blot: Run, continues: bool, left: Scan) -> list[PlacedGlyph]:
     """Those of a glyph's size; but none where, as along a worn frame, no look could get them kept."""
-    sides = {glyph: left.inked_sides(glyph.box) for glyph in stray.glyphs}
-    squares = [glyph for glyph in sides if 0.6 * stray.pitch < sides[glyph][1] < 1.4 * max(stray.pitch, left.size)]
-    return squares if continues or _is_a_line(stray, sum(_is_solid(sides[s], stray.pitch) for s in squares)) else []
+    sides = {glyph: left.inked_sides(glyph.box) for glyph in blot.glyphs}
+    least, most = INK.glyph[0] * blot.pitch, INK.glyph[1] * max(blot.pitch, left.size)
+    squares = [glyph for glyph in sides if least < sides[glyph][1] < most]
+    return squares if continues or _is_a_line(blot, sum(_is_solid(sides[s], blot.pitch) for s in squares)) else []
 
 
-def _is_a_line(stray: Run, solid: int) -> bool:
-    return 2 * solid > max(len(stray.glyphs), 2)
+def _is_a_line(blot: Run, solid: int) -> bool:
+    return 2 * solid > max(len(blot.glyphs), 2)
 
 
 def _leftover(runs: Sequence[Run], scan: Scan) -> Scan:
@@ -57,37 +58,34 @@ def _leftover(runs: Sequence[Run], scan: Scan) -> Scan:
 
 def _strips(left: Scan, pitch: float, vertical: bool) -> Iterator[Strip]:
     """Blots of leftover ink, smeared along the lines. Lines that run together are parted as glyphs are."""
-    along, across = round(0.9 * pitch) | 1, round(0.25 * pitch) | 1
+    along, across = (round(reach * pitch) | 1 for reach in INK.smear)
     smeared = cv2.dilate(left.ink, np.ones((along, across) if vertical else (across, along), np.uint8))
     outlines, _ = cv2.findContours(smeared, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     for outline in outlines:
         x, y, width, height = cv2.boundingRect(outline)
         box = Box(x, y, x + width, y + height)
         is_hole = cv2.contourArea(outline, oriented=True) > 0
-        if is_hole or cv2.countNonZero(within(left.ink, box)) < _LEAST_INK * pitch**2:
+        if is_hole or cv2.countNonZero(within(left.ink, box)) < INK.scrap * pitch**2:
             continue
         parts = [box]
-        if Strip.of(box, vertical).thickness > 1.9 * left.size:
-            lines = cut_by_shape([], Strip.of(box, not vertical), left, 1.2 * left.size)
+        if Strip.of(box, vertical).thickness > INK.merged_lines * left.size:
+            lines = cut_by_shape([], Strip.of(box, not vertical), left.ink, 1.2 * left.size)
             parts = [line.box for line in lines if line.box]
-        yield from (tightened(Strip.of(part, vertical), left) for part in parts)
+        yield from (tightened(Strip.of(part, vertical), left.ink) for part in parts)
 
 
 def _is_solid(sides: list[int], pitch: float) -> bool:
     short, long = sides
-    return short > max(0.5 * pitch, 0.6 * long)
+    return short > max(INK.solid[0] * pitch, INK.solid[1] * long)
 
 
-def _continued(runs: Sequence[Run], stray: Strip) -> Run | None:
-    middle = (stray.near + stray.far) / 2
+def _continued(runs: Sequence[Run], blot: Strip) -> Run | None:
+    middle = (blot.near + blot.far) / 2
     for run in runs:
         strip = run.strip
-        in_track = strip.vertical == stray.vertical and abs((strip.near + strip.far) / 2 - middle) < strip.thickness / 3
-        if (
-            in_track
-            and any(glyph.box for glyph in run.glyphs)
-            and stray.start - strip.end < run.pitch > strip.start - stray.end
-        ):
+        in_track = strip.vertical == blot.vertical and abs((strip.near + strip.far) / 2 - middle) < strip.thickness / 3
+        adjoins = blot.start - strip.end < run.pitch > strip.start - blot.end
+        if in_track and adjoins and any(glyph.box for glyph in run.glyphs):
             return run
     return None
 

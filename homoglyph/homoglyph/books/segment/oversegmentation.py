@@ -1,4 +1,4 @@
-"""Where a strip of ink may be cut, and how well each piece would suit each character."""
+"""Where a strip of ink may be cut, and how well each segment would suit each character."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -7,21 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.letters import mark_size
-from homoglyph.books.preprocess.cleaning import Scan
-from homoglyph.books.preprocess.transforms import Boxes
+from homoglyph.books.preprocess.transforms import Boxes, Pixels
 from homoglyph.books.segment.lattice import regrets
+from homoglyph.books.segment.settings import COSTS, INK, Costs
 from homoglyph.books.segment.strips import Profile, Strip
 from homoglyph.kernels import kernel
 
 Scores = NDArray[np.float64]
 Places = NDArray[np.int64]
-
-# Lengths are in pitches, the distance from one glyph to the next. Scores are roughly log-odds.
-_LONGEST_GLYPH = 1.45
-_OWNED_PAPER = 0.7  # the most of a gap that counts towards the cell beside it
-_CELL_SPREAD = 0.17
-_CUT_COST = 6.0  # for cutting through ink as wide as the line
-_DIRT_COST = 42.0  # for passing a square of solid ink; a glyph holds about a quarter of one
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +35,14 @@ class Segments:
         )
 
     def then(self, other: "Segments") -> "Segments":
-        """These pieces followed by those of another strip."""
+        """These segments followed by those of another strip."""
         count = len(self.dirt)
-        return Segments(
-            np.concatenate([self.first, other.first + count]),
-            np.concatenate([self.after, other.after + count]),
-            *(
-                np.concatenate([getattr(self, name), getattr(other, name)])
-                for name in ("boxes", "extent", "cell", "cut_cost", "dirt")
-            ),
-        )
+        moved = replace(other, first=other.first + count, after=other.after + count)
+        return Segments(*(np.concatenate([getattr(self, f.name), getattr(moved, f.name)]) for f in fields(self)))
 
     def as_letters(self) -> Scores:
         """How well each segment's length suits a full-width character."""
-        return -0.5 * np.square((self.cell - 1) / _CELL_SPREAD) - self.cut_cost
+        return -0.5 * np.square((self.cell - 1) / COSTS.cell_spread) - self.cut_cost
 
     def regret(self, scores: Scores) -> Scores:
         return regrets(self.first, self.after, scores, self.dirt)
@@ -66,7 +53,7 @@ class Segments:
         if marks := [column for column, text in enumerate(texts) if mark_size(text)[0]]:
             longest, heaviest = np.array([mark_size(texts[column]) for column in marks]).T
             before = np.concatenate([[0], np.cumsum(self.dirt)])
-            mass = (before[self.first] - before[self.after])[:, None] / _DIRT_COST
+            mass = (before[self.first] - before[self.after])[:, None] / COSTS.dirt
             too_long = np.maximum(self.extent[:, None] - longest, 0) / 0.1
             too_heavy = np.maximum(mass - heaviest, 0) / 0.025
             misfit = np.square(too_long) + np.minimum(np.square(too_heavy), 25)
@@ -74,11 +61,11 @@ class Segments:
         return suiting
 
 
-def oversegment(strip: Strip, scan: Scan, pitch: float) -> Segments:
+def oversegment(strip: Strip, ink: Pixels, pitch: float) -> Segments:
     """Cut at every gap, and wherever the ink is thinner than just before and after."""
-    profile = strip.along(scan)
-    starts, ends = atoms(profile, max(round(0.11 * pitch), 1))
-    first, after, extent, cell, cut_cost, dirt = segments(profile, starts, ends, float(pitch))
+    profile = strip.along(ink)
+    starts, ends = atoms(profile, max(round(INK.waist_reach * pitch), 1))
+    first, after, extent, cell, cut_cost, dirt = segments(profile, starts, ends, float(pitch), COSTS)
     boxes = np.empty((len(first), 4), np.int64)
     along, across = (boxes[:, 1::2], boxes[:, 0::2]) if strip.vertical else (boxes[:, 0::2], boxes[:, 1::2])
     along[:, 0], along[:, 1], across[:] = starts[first] + strip.start, ends[after - 1] + strip.start, strip[3:]
@@ -112,24 +99,24 @@ def atoms(profile: Profile, reach: int) -> tuple[Places, Places]:
 
 @kernel
 def segments(
-    profile: Profile, starts: Places, ends: Places, pitch: float
+    profile: Profile, starts: Places, ends: Places, pitch: float, costs: Costs
 ) -> tuple[Places, Places, Scores, Scores, Scores, Scores]:
     """The columns of `Segments`, without its boxes: each atom alone, and each run of atoms short enough for a glyph."""
     count = len(starts)
     dirt = np.empty(count, np.float64)
     # Before each atom, and after the last: the paper that lies there, and the ink that a cut there goes through.
     gaps, severed = np.empty(count + 1, np.float64), np.empty(count + 1, np.int64)
-    gaps[count], severed[count] = _OWNED_PAPER, 0
+    gaps[count], severed[count] = costs.owned_paper, 0
     reach, total = np.empty(count, np.int64), 0
     for atom in range(count):
         start, mass = starts[atom], 0
         for at in range(start, ends[atom]):
             mass += profile[at]
-        dirt[atom] = -_DIRT_COST * mass / (pitch * pitch)
-        gaps[atom] = min((start - ends[atom - 1]) / pitch, _OWNED_PAPER) if atom else _OWNED_PAPER
+        dirt[atom] = -costs.dirt * mass / (pitch * pitch)
+        gaps[atom] = min((start - ends[atom - 1]) / pitch, costs.owned_paper) if atom else costs.owned_paper
         severed[atom] = min(profile[start - 1], profile[start]) if start else 0
         reach[atom] = atom + 1
-        while reach[atom] < count and ends[reach[atom]] <= start + _LONGEST_GLYPH * pitch:
+        while reach[atom] < count and ends[reach[atom]] <= start + costs.longest_glyph * pitch:
             reach[atom] += 1
         total += reach[atom] - atom
 
@@ -142,6 +129,6 @@ def segments(
             extent[segment] = (ends[end - 1] - starts[atom]) / pitch
             # A flat glyph such as 一 owns the paper round it, up to a full cell.
             cell[segment] = max(extent[segment], min(extent[segment] + 0.7 * gaps[atom] + 0.7 * gaps[end], 1.0))
-            cut_cost[segment] = _CUT_COST * (severed[atom] + severed[end]) / 2 / pitch
+            cut_cost[segment] = costs.cut * (severed[atom] + severed[end]) / 2 / pitch
             segment += 1
     return first, after, extent, cell, cut_cost, dirt

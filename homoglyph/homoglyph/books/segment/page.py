@@ -1,4 +1,4 @@
-"""From one page's image and reading to its part of the table."""
+"""From one page's image and reading to its part of the glyph table."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,27 +12,21 @@ from homoglyph.books.preprocess.registration import offset_poses
 from homoglyph.books.preprocess.transforms import POSES, UPRIGHT, Boxes, Pixels, Pose, as_boxes, transform_of
 from homoglyph.books.reading.files import PageProblem
 from homoglyph.books.segment.embedding import Embedder
-from homoglyph.books.segment.first_cut import LONGEST_RUN, Row, Run, first_cut
+from homoglyph.books.segment.first_cut import Row, Run, first_cut
 from homoglyph.books.segment.forced_alignment import realign
 from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.books.segment.missed_text import add_missed_text
+from homoglyph.books.segment.settings import LINES, PAGES
 from homoglyph.books.segment.tabulation import page_table
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.page_images import PageImage
 from homoglyph.formats.reading_order import is_vertical
 from homoglyph.pages import Box, Glyph, Line, Page, printed_length
 
-# Shares of a page's letters that the encoder recognises.
-_PLAINLY_UPRIGHT = 0.3
-_PLAINLY_IN_PLACE = 0.8
-_GAIN_TO_MOVE = 0.15  # more than cutting the same glyphs a little differently gains
-_SAME_PAGE = 0.15
-_FEWEST_TO_DISOWN = 12  # letters
-
 
 @dataclass(frozen=True)
 class PageRecord:
-    """A page of the table. `name` is the reading's for it, and `picture` a JPEG of the straightened page, or empty.
+    """A page of the book. `name` is the reading's for it, and `picture` a JPEG of the straightened page, or empty.
 
     `size` is the page's in the reading's pixels, and `scan_size` in the scan's.
     """
@@ -67,7 +61,7 @@ class _Attempt(NamedTuple):
     pose: Pose
 
 
-def segment_page(page: Page, image: PageImage | None, embedder: Embedder, *, missed: bool = True) -> SegmentedPage:
+def segment_page(page: Page, image: PageImage | None, embedder: Embedder, *, find_missed: bool = True) -> SegmentedPage:
     """A page that cannot be checked still gets its entries, all SKIPPED, and a problem that says why."""
     try:
         if image is None:
@@ -76,26 +70,24 @@ def segment_page(page: Page, image: PageImage | None, embedder: Embedder, *, mis
         if not any(not glyph.text.isspace() for line in page.lines for glyph in line.glyphs):
             return SegmentedPage(page_table(page, embedder), PageRecord(page.name, image))  # a blank page is no fault
         (_, scan, runs, vertical, outside, pose), usual = _in_place(page, pixels, embedder)
-        if sum(map(is_letter, page.text)) >= _FEWEST_TO_DISOWN and _recognised(runs) < _SAME_PAGE:
+        if sum(map(is_letter, page.text)) >= PAGES.fewest_to_refuse and _recognised(runs) < PAGES.same_page:
             raise HomoglyphError("hardly any of its reading is in its boxes. Is it another page, or another scale?")
     except HomoglyphError as error:
-        return SegmentedPage(
-            page_table(page, embedder), PageRecord(page.name, image), (PageProblem(page.name, str(error)),)
-        )
-    if missed:
+        problem = PageProblem(page.name, str(error))
+        return SegmentedPage(page_table(page, embedder), PageRecord(page.name, image), (problem,))
+    if find_missed:
         add_missed_text(runs, scan, embedder, usual, vertical)
     record = PageRecord(page.name, image, scan.as_jpeg(), vertical, scan.transform.size, scan.ink.shape[::-1], pose)
-    return SegmentedPage(
-        page_table(page, embedder, runs, scan, usual), record, tuple(_unusable_boxes(page, outside, record.size))
-    )
+    table = page_table(page, embedder, runs, scan, usual)
+    return SegmentedPage(table, record, tuple(_unusable_boxes(page, outside, record.size)))
 
 
 def _unusable_boxes(page: Page, outside: int, size: tuple[int, int]) -> Iterator[PageProblem]:
     if outside:
         message = f"{outside} of its boxes lie outside the image ({size[0]} x {size[1]}) or have no area."
         yield PageProblem(page.name, message)
-    if any(len(glyph.text) > LONGEST_RUN for line in page.lines for glyph in line.glyphs):
-        yield PageProblem(page.name, f"a box holds over {LONGEST_RUN} characters. Give a box for each line.")
+    if any(len(glyph.text) > LINES.most_characters for line in page.lines for glyph in line.glyphs):
+        yield PageProblem(page.name, f"a box holds over {LINES.most_characters} characters. Give a box for each line.")
 
 
 def _in_place(page: Page, image: Pixels, embedder: Embedder) -> tuple[_Attempt, float]:
@@ -116,20 +108,19 @@ def _in_place(page: Page, image: Pixels, embedder: Embedder) -> tuple[_Attempt, 
 
 def _moved(page: Page, image: Pixels, embedder: Embedder, as_given: float) -> _Attempt | None:
     """The best first cut with an offset, if it is recognised much better than the share `as_given`."""
-    best, needed = None, max(as_given + _GAIN_TO_MOVE, _PLAINLY_UPRIGHT)
-    for pose in offset_poses(page, image) if as_given < _PLAINLY_IN_PLACE else ():
+    best, needed = None, max(as_given + PAGES.gain_to_move, PAGES.upright)
+    for pose in offset_poses(page, image) if as_given < PAGES.in_place else ():
         if (attempt := _attempt(page, image, pose, embedder)) and attempt.recognised >= needed:
             best, needed = attempt, attempt.recognised
-            if needed >= _PLAINLY_IN_PLACE:
+            if needed >= PAGES.in_place:
                 break
     return best
 
 
 def _realigned(attempt: _Attempt, embedder: Embedder) -> float:
     """Changes the runs in place, and returns the usual cosine for a well-cut glyph."""
-    usual = float(
-        np.quantile([glyph.best_cosine for run in attempt.runs for glyph in run.glyphs if glyph.box] or [0], 0.6)
-    )
+    cosines = [glyph.best_cosine for run in attempt.runs for glyph in run.glyphs if glyph.box]
+    usual = float(np.quantile(cosines or [0], PAGES.usual_quantile))
     for run in attempt.runs:
         realign(run, attempt.scan, embedder, usual)
     return usual
@@ -141,11 +132,11 @@ def _upright(page: Page, image: Pixels, embedder: Embedder) -> _Attempt | None:
     for pose in POSES:
         if attempt := _attempt(page, image, pose, embedder):
             attempts.append(attempt)
-            if attempt.recognised >= _PLAINLY_UPRIGHT + 0.2 * (pose != UPRIGHT):
+            if attempt.recognised >= PAGES.upright + PAGES.turned * (pose != UPRIGHT):
                 return attempt
     if not attempts:
         return None
-    if sum(map(is_letter, page.text)) < _FEWEST_TO_DISOWN:
+    if sum(map(is_letter, page.text)) < PAGES.fewest_to_refuse:
         return attempts[0]
     return max(attempts, key=lambda attempt: attempt.recognised)
 
@@ -162,9 +153,8 @@ def _attempt(page: Page, image: Pixels, pose: Pose, embedder: Embedder) -> _Atte
     kept, outside = np.flatnonzero(inside & wanted), int((wanted & ~inside).sum())
     if not len(kept) or (pose != UPRIGHT and outside):
         return None
-    scan = clean_scan(
-        image, pose, transform, clipped[kept], np.array([printed_length(listed[i][1].text.strip()) for i in kept])
-    )
+    lengths = np.array([printed_length(listed[i][1].text.strip()) for i in kept])
+    scan = clean_scan(image, pose, transform, clipped[kept], lengths)
     boxes = scan.transform.to_scan(clipped[kept]).tolist()
     rows = [Row(i, listed[i][0], listed[i][1].text, Box(*box)) for i, box in zip(kept.tolist(), boxes, strict=True)]
     by_line: dict[int, list[Glyph]] = {}
@@ -178,7 +168,8 @@ def _attempt(page: Page, image: Pixels, pose: Pose, embedder: Embedder) -> _Atte
 
 def _recognised(runs: Sequence[Run]) -> float:
     letters = [glyph for run in runs for glyph in run.glyphs if is_letter(glyph.text)]
-    return float(np.mean([glyph.cosine > max(glyph.best_cosine - 0.12, 0.3) for glyph in letters] or [True]))
+    shortfall, least = PAGES.recognised
+    return float(np.mean([glyph.cosine > max(glyph.best_cosine - shortfall, least) for glyph in letters] or [True]))
 
 
 def _areas(boxes: Boxes) -> Boxes:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.books.preprocess.cleaning import Scan
 from homoglyph.books.preprocess.transforms import Pixels
 from homoglyph.pages import Box
 
@@ -33,25 +32,29 @@ class Strip(NamedTuple):
         return Box(near, start, far, end) if self.vertical else Box(start, near, end, far)
 
     @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
     def thickness(self) -> int:
         return self.far - self.near
 
-    def ink(self, scan: Scan) -> Pixels:
+    def crop(self, ink: Pixels) -> Pixels:
         """Along by across."""
-        return (scan.ink if self.vertical else scan.ink.T)[self.start : self.end, self.near : self.far]
+        return (ink if self.vertical else ink.T)[self.start : self.end, self.near : self.far]
 
-    def along(self, scan: Scan) -> Profile:
+    def along(self, ink: Pixels) -> Profile:
         """The amount of ink at each step along the line."""
-        return self.ink(scan).sum(axis=1, dtype=np.int64)
+        return self.crop(ink).sum(axis=1, dtype=np.int64)
 
-    def across(self, scan: Scan) -> Profile:
-        return self.ink(scan).sum(axis=0, dtype=np.int64)
+    def across(self, ink: Pixels) -> Profile:
+        return self.crop(ink).sum(axis=0, dtype=np.int64)
 
 
-def tightened(strip: Strip, scan: Scan) -> Strip:
+def tightened(strip: Strip, ink: Pixels) -> Strip:
     """`strip` without its blank margins, and without the edges of neighbouring lines that a padded box takes in."""
     wider = strip._replace(near=max(strip.near - 1, 0), far=strip.far + 1)
-    across = wider.across(scan)
+    across = wider.across(ink)
     if not across.any():
         return strip._replace(end=strip.start)
     outer = max(len(across) // 4, 1)
@@ -65,7 +68,7 @@ def tightened(strip: Strip, scan: Scan) -> Strip:
     near = wider.near + margin(across, strip.near == 0)
     far = wider.near + len(across) - margin(across[::-1], len(across) < wider.thickness)
     band = strip._replace(near=near, far=max(far, near + 1))
-    inked = np.flatnonzero(band.ink(scan).any(axis=1))
+    inked = np.flatnonzero(band.crop(ink).any(axis=1))
     if not len(inked):
         return strip._replace(end=strip.start)
     return band._replace(start=strip.start + int(inked[0]), end=strip.start + int(inked[-1]) + 1)

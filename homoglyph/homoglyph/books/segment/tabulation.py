@@ -1,4 +1,4 @@
-"""A page's glyphs as entries of the table: in reading order, each with its state and its place in the reading."""
+"""A page's glyphs as entries of the glyph table: in reading order, each with its state and its place in the reading."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +13,7 @@ from homoglyph.books.segment.embedding import NO_ROW, Embedder, PlacedGlyph
 from homoglyph.books.segment.first_cut import Run
 from homoglyph.books.segment.glyph_table import GlyphTable, State
 from homoglyph.books.segment.missed_text import NO_LINE
+from homoglyph.books.segment.settings import COSINES, INK
 from homoglyph.books.segment.strips import Strip
 from homoglyph.formats.reading_order import reading_order
 from homoglyph.pages import Box, Glyph, Line, Page, printed_length
@@ -66,26 +67,23 @@ def _placed_entries(page: Page, runs: Sequence[Run], scan: Scan, usual: float) -
         run = runs[number]
         name = f"unread-{number}" if run.line == NO_LINE else page.lines[run.line].name
         for i, glyph in enumerate(run.glyphs):
-            if not glyph.text and not glyph.as_given and scan.inked_sides(glyph.box)[1] <= 0.55 * run.pitch:
+            if not glyph.text and not glyph.as_given and scan.inked_sides(glyph.box)[1] <= INK.unread * run.pitch:
                 continue
             yield _Entry(_anchored(run, i), _state(run, i, scan, usual), name)
 
 
 def _state(run: Run, i: int, scan: Scan, usual: float) -> State:
     glyph = run.glyphs[i]
-    is_grain = glyph.cosine < usual - 0.25 and scan.inked_sides(glyph.box)[1] < 0.15 * run.pitch
+    is_grain = glyph.cosine < usual - COSINES.absent and scan.inked_sides(glyph.box)[1] < INK.grain * run.pitch
     if glyph.vector is not None and glyph.vector.any() and not is_grain:
         if not glyph.text or is_letter(glyph.text):
             return State.GLYPH
         short, long = scan.inked_sides(glyph.box)
-        is_a_letter = (
-            short > 0.4 * run.pitch
-            and long > 0.7 * run.pitch
-            and glyph.best_cosine > max(glyph.cosine + 0.25, usual - 0.15)
-        )
+        is_square = short > INK.letter[0] * run.pitch and long > INK.letter[1] * run.pitch
+        is_a_letter = is_square and glyph.best_cosine > max(glyph.cosine + COSINES.absent, usual - COSINES.whole)
         return State.GLYPH if is_a_letter else State.MARK
     beside = [other for other in run.glyphs[max(i - 1, 0) : i + 2] if other is not glyph and other.text]
-    found = [other.cosine > usual - 0.25 if is_letter(other.text) else bool(other.box) for other in beside]
+    found = [each.cosine > usual - COSINES.absent if is_letter(each.text) else bool(each.box) for each in beside]
     if not is_letter(glyph.text):
         return State.MARK if glyph.text else State.SKIPPED
     return State.NO_INK if found and all(found) else State.LOST
