@@ -2,7 +2,7 @@
 
     python benchmarks/book_lines.py TEXTS
 
-TEXTS is as for `synthetic_books.py`. These books have other seeds than those that the weights were fitted on.
+TEXTS is as for `homoglyph_synth.train.shipped.synthetic_books`. These books have other seeds than the training books.
 """
 
 import argparse
@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from synthetic_books import SONG, Carved, Printed, pages_of
 
 import homoglyph
 from homoglyph.books.letters import is_letter
 from homoglyph.pages import Box, Glyph, Line, Page
+from homoglyph_synth.train.shipped.synthetic_books import SONG, Carved, Printed, pages_of
 
 BOOKS = {
     "carved, brush": Carved(2400, 30, 0.4, 0.2),

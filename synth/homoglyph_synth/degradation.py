@@ -76,6 +76,25 @@ def degrade(
     return cv2.addWeighted(shade, -255 * contrast, shade, 0, paper, dtype=cv2.CV_8U), matrix
 
 
+def bent(ink: NDArray[np.uint8], knots: int, pixels: float, random: np.random.Generator) -> NDArray[np.uint8]:
+    """A smooth warp, in which each of `knots` by `knots` points moves by about `pixels`."""
+    grid = np.mgrid[: ink.shape[0], : ink.shape[1]][::-1].transpose(1, 2, 0).astype(np.float32)
+    shift = random.normal(0, pixels, (knots, knots, 2)).astype(np.float32)
+    return cv2.remap(
+        ink, grid + cv2.resize(shift, ink.shape[::-1], interpolation=cv2.INTER_CUBIC), None, cv2.INTER_LINEAR
+    )
+
+
+def chipped(glyph: NDArray[np.uint8], weight: float, chance: float, random: np.random.Generator) -> NDArray[np.uint8]:
+    """One glyph, bolder by about `weight` of a pixel, and with this `chance` of a chip off the block or a blot."""
+    spread = np.clip(random.normal(weight, 0.25), 0, 1)
+    glyph = cv2.addWeighted(glyph, 1 - spread, cv2.dilate(glyph, np.ones((2, 2), np.uint8)), spread, 0)
+    if random.random() < chance:
+        centre, tone = random.integers(12, len(glyph) - 12, 2).tolist(), 255 * (random.random() < 0.3)
+        cv2.circle(glyph, centre, int(random.integers(3, 6 if tone else 10)), tone, cv2.FILLED)
+    return glyph
+
+
 def _press(ink: NDArray[np.uint8], level: Level, random: np.random.Generator) -> Pixels:
     """Move the edges of strokes in or out, unevenly, by cutting blurred ink at a wandering height."""
     if not level.blotch:

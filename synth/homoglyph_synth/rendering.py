@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from homoglyph.glyphs.fonts import Face
@@ -39,8 +40,17 @@ def render_page(
     forme = typeset(lines, face, vertical=vertical, tracking=0.08)
     grey, matrix = degrade(forme.ink, level_named(level), np.random.default_rng(seed), margin=1.5, size=size)
     corners = forme.boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]] @ matrix[:, :2].T + matrix[:, 2]
-    boxes = np.hstack([np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))]).astype(int)
-    glyphs = iter([Glyph(char, Box(*box)) for char, box in zip("".join(lines), boxes.tolist(), strict=True)])
+    boxes = np.hstack([np.floor(corners.min(axis=1)), np.ceil(corners.max(axis=1))])
+    return boxed_page(grey, lines, boxes, name)
+
+
+def boxed_page(
+    grey: NDArray[np.uint8], lines: Sequence[str], boxes: NDArray[np.float64], name: str
+) -> tuple[Image.Image, Page]:
+    """`boxes` has a row of whole numbers for each character."""
+    glyphs = iter(
+        [Glyph(char, Box(*box)) for char, box in zip("".join(lines), boxes.astype(int).tolist(), strict=True)]
+    )
     read = tuple(Line(str(number), tuple(next(glyphs) for _ in line)) for number, line in enumerate(lines) if line)
     image = Image.fromarray(grey)
     return image, Page(name, read, image.size)

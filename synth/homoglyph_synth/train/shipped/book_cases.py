@@ -1,24 +1,30 @@
 """The readings that `book_weights.py` learns from: each synthetic book as other engines might have read it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
 
+from homoglyph.books.detect.adaptation import Floats, Indices
 from homoglyph.books.detect.observations import Observations, observe
+from homoglyph.books.detect.policy import Texts
 from homoglyph.books.letters import are_letters, code_of, is_letter
 from homoglyph.books.segment.glyph_table import GlyphTable, State
+from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.text.scripts import code_points, level, tiers
 from homoglyph.text.variants import are_variants
 
+Mask = NDArray[np.bool_]
 CARVED_ALIKE = 0.015  # of a carved book's characters
 
 
-def differs(texts, truth) -> np.ndarray:
+def differs(texts: Iterable[str], truth: Iterable[str]) -> Mask:
     return np.array([a != b and not (a and are_variants(a, b)) for a, b in zip(texts, truth, strict=True)], bool)
 
 
@@ -26,11 +32,11 @@ class Case(NamedTuple):
     """`truth` holds each glyph's code point. Only the `judged` glyphs are learned from; the rest are their setting."""
 
     book: Observations
-    truth: np.ndarray
-    judged: np.ndarray
+    truth: Indices
+    judged: Mask
 
 
-def read_better(table: GlyphTable, truth: np.ndarray, random: np.random.Generator) -> tuple[GlyphTable, np.ndarray]:
+def read_better(table: GlyphTable, truth: Texts, random: Generator) -> tuple[GlyphTable, Mask]:
     """The reading of an engine that knows more characters and slips less often, and which entries are unchanged."""
     text, confidence, wrong = table.text.copy(), table.confidence.copy(), differs(table.text, truth)
     kept = np.sqrt(min(random.choice([0.004, 0.015, 0.04, 0.04, 0.08, 1]) / max(wrong.mean(), 1e-3), 1))
@@ -42,9 +48,7 @@ def read_better(table: GlyphTable, truth: np.ndarray, random: np.random.Generato
     return replace(table, text=text, confidence=confidence), ~mended
 
 
-def carved_alike(
-    table: GlyphTable, truth: np.ndarray, space, random: np.random.Generator
-) -> tuple[GlyphTable, np.ndarray]:
+def carved_alike(table: GlyphTable, truth: Texts, space: GlyphSpace, random: Generator) -> tuple[GlyphTable, Texts]:
     """Carvers cut some characters in the shape of another, and an engine mostly tells them apart by their context."""
     text, truth, confidence = table.text.copy(), truth.copy(), table.confidence.copy()
     for shape in (char for char in sorted(set(truth)) if char in level("zht", 1) and random.random() < CARVED_ALIKE):
@@ -57,7 +61,7 @@ def carved_alike(
     return replace(table, text=text, confidence=confidence), truth
 
 
-def misread_throughout(table: GlyphTable, share: float, space, random: np.random.Generator) -> GlyphTable:
+def misread_throughout(table: GlyphTable, share: float, space: GlyphSpace, random: Generator) -> GlyphTable:
     """An engine that lacks a character writes the same look-alike for it every time, and is fairly sure."""
     text, confidence = table.text.copy(), table.confidence.copy()
     for char in (char for char in sorted(set(text)) if is_letter(char) and random.random() < share):
@@ -67,21 +71,22 @@ def misread_throughout(table: GlyphTable, share: float, space, random: np.random
     return replace(table, text=text, confidence=confidence)
 
 
-def look_alike(char: str, among: int, space, random: np.random.Generator) -> str:
+def look_alike(char: str, among: int, space: GlyphSpace, random: Generator) -> str:
     codes, prototypes = common_letters(space)
     ranked = codes[np.argpartition(prototypes @ -space.vectors(code_points(char))[0], among)[: among + 1]]
     return chr(random.choice(ranked[ranked != ord(char[0])]))
 
 
 @cache
-def common_letters(space) -> tuple[np.ndarray, np.ndarray]:
+def common_letters(space: GlyphSpace) -> tuple[Indices, Floats]:
     codes = space.codes[(tiers(space.codes) == 0) & are_letters(space.codes)]
     return codes, space.vectors(codes)
 
 
-def hallucinated(table: GlyphTable, random: np.random.Generator) -> GlyphTable:
+def hallucinated(table: GlyphTable, random: Generator) -> GlyphTable:
     """Some characters are confidently replaced by others that suit their context, and some are dropped."""
-    text, confidence, follows = table.text.copy(), table.confidence.copy(), defaultdict(Counter)
+    text, confidence = table.text.copy(), table.confidence.copy()
+    follows: dict[str, Counter[str]] = defaultdict(Counter)
     for first, second in pairwise(text):
         follows[first][second] += 1
     for place in np.flatnonzero(random.random(len(text)) < random.choice([0, 0.003, 0.01, 0.02])):
@@ -91,7 +96,7 @@ def hallucinated(table: GlyphTable, random: np.random.Generator) -> GlyphTable:
     return replace(table, text=text, confidence=confidence)
 
 
-def read_worse(table: GlyphTable, space, random: np.random.Generator) -> GlyphTable:
+def read_worse(table: GlyphTable, space: GlyphSpace, random: Generator) -> GlyphTable:
     """The reading of an engine that misreads plain glyphs, and whose confidence is little more than noise."""
     text, confidence, fault = table.text.copy(), table.confidence.copy(), random.uniform(0.03, 0.3)
     for place in np.flatnonzero((random.random(len(text)) < fault) & (table.state == State.GLYPH) & (text != "")):
@@ -111,7 +116,7 @@ def with_confidences(table: GlyphTable, given_by: str) -> GlyphTable:
     return replace(table, confidence=confidence, shared=np.full(len(table), given_by == "line"))
 
 
-def cases(table: GlyphTable, truth: np.ndarray, space, random: np.random.Generator) -> Iterator[Case]:
+def cases(table: GlyphTable, truth: Texts, space: GlyphSpace, random: Generator) -> Iterator[Case]:
     """The book, and excerpts of it."""
     by_line = len(np.unique(table.confidence)) < len(table) / 8
     is_carved = (table.state == State.MARK).mean() < 0.02  # only the printed books have punctuation
@@ -127,6 +132,5 @@ def cases(table: GlyphTable, truth: np.ndarray, space, random: np.random.Generat
             part = read_worse(part, space, random)
         part = with_confidences(hallucinated(part, random), random.choice(kinds) if number else kinds[0])
         if (glyphs := part.state == State.GLYPH).any():
-            yield Case(
-                observe(part, space), np.array([code_of(char) for char in meant[glyphs]]), judged[entries][glyphs]
-            )
+            codes = np.array([code_of(char) for char in meant[glyphs]], np.int32)
+            yield Case(observe(part, space), codes, judged[entries][glyphs])

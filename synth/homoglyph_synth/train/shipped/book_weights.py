@@ -1,45 +1,40 @@
-"""Fit the networks that weigh a glyph's evidence, on the books that `synthetic_books.py` made. Needs the train extra.
+"""Fit the rankers that weigh a glyph's evidence, on the books that `synthetic_books.py` made. Needs the train extra.
 
-    python benchmarks/book_weights.py BOOKS
+    python -m homoglyph_synth.train.shipped.book_weights BOOKS [--model FOLDER] [--output FILE]
 
-Run it again whenever the encoder or the evidence changes. Each book is used whole and in excerpts down to one page;
+Run it again whenever the encoder or the features change. Each book is used whole and in excerpts down to one page;
 with confidences by glyph, by line and none; with the engine's errors thinned out; and with hallucinations planted.
 """
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from book_cases import Case, cases, differs
+from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
-from homoglyph.books.detect.classifier import (
-    ROUNDS,
-    WEIGHTS,
-    WEIGHTS_VERSION,
-    Posteriors,
-    Ranker,
-    chance_of,
-    first_labelling,
-    labelling_from,
-    posteriors_from,
-)
-from homoglyph.books.detect.features import FeatureExtractor, Features, Labelling
+from homoglyph.books.detect import classifier
+from homoglyph.books.detect.classifier import Posteriors, Ranker, chance_of, labelling_from, posteriors_from
+from homoglyph.books.detect.features import FeatureExtractor, Features, Labelling, stacked
+from homoglyph.books.detect.policy import Texts
 from homoglyph.books.reading.files import reading_from
 from homoglyph.books.segment.book import segment_book
 from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.formats.page_images import page_images
 from homoglyph.formats.tables import read_table
-from homoglyph.glyphs.space import load_space
+from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.scoring.corrections import score_flags
+from homoglyph_synth.train.shipped.book_cases import Case, Mask, cases, differs
 
+Columns = list[NDArray[Any]]
 HIDDEN = (32, 16)
 MEMBERS = 3
 EASY_KEPT = 0.08  # glyphs that are read rightly and plainly so are sampled, and weighted up to match
 
 
-def placed_book(folder: Path, space) -> tuple[GlyphTable, np.ndarray]:
+def placed_book(folder: Path, space: GlyphSpace) -> tuple[GlyphTable, Texts]:
     """The book's table, and the truth of each entry."""
     with page_images(folder / "pages") as images:
         table = segment_book(reading_from(folder / "glyphs.parquet"), images, space, None, find_missed=False).table
@@ -47,13 +42,14 @@ def placed_book(folder: Path, space) -> tuple[GlyphTable, np.ndarray]:
     return table, np.array(read_table(folder / "glyphs.parquet")["truth"].to_pylist(), object)[table.row]
 
 
-def misread(case: Case) -> np.ndarray:
+def misread(case: Case) -> Mask:
     return differs(map(chr, case.book.alphabet[case.book.read]), map(chr, case.truth))
 
 
-def examples(case: Case, blocks: list[Features], random: np.random.Generator) -> list[np.ndarray]:
+def examples(case: Case, blocks: list[Features], random: np.random.Generator) -> Columns:
     book = case.book
-    candidates, real, for_candidate, about_glyph = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    arrays = ((ids, used, stacked(each, each), stacked(about, about)) for ids, used, each, about in blocks)
+    candidates, real, for_candidate, about_glyph = map(np.concatenate, zip(*arrays, strict=True))
     place = np.minimum(np.searchsorted(book.alphabet, case.truth), len(book.alphabet) - 1).astype(np.int32)
     right = book.are_forms(candidates, place[:, None]) & real & (book.alphabet[place] == case.truth)[:, None]
     right[:, 0] = ~misread(case)
@@ -64,66 +60,56 @@ def examples(case: Case, blocks: list[Features], random: np.random.Generator) ->
     return [column[kept] for column in (for_candidate, about_glyph, real, right, weights)]
 
 
-def fit_ensemble(columns: list[np.ndarray], steps: int) -> Ranker:
+def fit_ensemble(columns: Columns, steps: int, sample: Features) -> Ranker:
     """Several networks side by side, as one that averages their scores. One alone varies with its seed."""
     members = [fit(columns, steps, 0, None)]
-    members += [fit(columns, steps, seed, members[0].for_none) for seed in range(1, MEMBERS)]
-    parts = Ranker(*zip(*members, strict=True))
-    joined = Ranker(*map(np.hstack, parts))
-    averaged = {"out": joined.out / MEMBERS, "straight": np.mean(parts.straight, axis=0)}
-    return joined._replace(second=block_diag(*parts.second), for_none=parts.for_none[0], **averaged)
+    members += [fit(columns, steps, seed, members[0][-1]) for seed in range(1, MEMBERS)]
+    *first, second, bias, out, straight, for_none = zip(*members, strict=True)
+    layers = *map(np.hstack, first), block_diag(*second), np.hstack(bias), np.hstack(out) / MEMBERS
+    names = np.array(list(sample.for_candidate)), np.array(list(sample.about_glyph))
+    return Ranker._make([*layers, np.mean(straight, axis=0), for_none[0], *names])
 
 
-def fit(columns: list[np.ndarray], steps: int, seed: int, for_none: np.ndarray | None) -> Ranker:
+def fit(columns: Columns, steps: int, seed: int, fixed_none: NDArray[Any] | None) -> Columns:
+    """The weights of one network, in the order of `Ranker`."""
     for_candidate, about_glyph, real, right, weights = map(torch.from_numpy, columns)
-    width, (first, second) = for_candidate.shape[2], HIDDEN
-    shapes = [
-        (width, first),
-        (about_glyph.shape[1], first),
-        (first,),
-        (first, second),
-        (second,),
-        (second,),
-        (width,),
-        (width,),
-    ]
+    width, (wide, narrow) = for_candidate.shape[2], HIDDEN
+    shapes = (width, wide), (about_glyph.shape[1], wide), wide, (wide, narrow), narrow, narrow, width, width
     torch.manual_seed(seed)
-    net = Ranker(*((0.1 * torch.randn(shape)).requires_grad_() for shape in shapes))
-    if for_none is not None:
-        net = net._replace(for_none=torch.from_numpy(for_none))
+    net = [(0.1 * torch.randn(shape)).requires_grad_() for shape in shapes]
+    net[-1] = net[-1] if fixed_none is None else torch.from_numpy(fixed_none)
+    from_candidate, from_glyph, first_bias, second, second_bias, out, straight, for_none = net
     optimiser = torch.optim.AdamW(net, weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
     for batch in torch.randint(len(real), (steps, 384)):
-        # Noise keeps the network from leaning on any one witness, since a real book's will differ from these.
+        # Noise keeps the network from leaning on any one feature, since a real book's will differ from these.
         features = for_candidate[batch]
-        features = torch.cat([features + 0.08 * torch.randn_like(features), net.for_none.expand(len(batch), 1, -1)], 1)
+        features = torch.cat([features + 0.08 * torch.randn_like(features), for_none.expand(len(batch), 1, -1)], 1)
         about = about_glyph[batch] + 0.08 * torch.randn(len(batch), about_glyph.shape[1])
-        hidden = torch.relu(features @ net.from_candidate + (about @ net.from_glyph + net.first_bias)[:, None])
-        scores = torch.relu(hidden @ net.second + net.second_bias) @ net.out + features @ net.straight
+        hidden = torch.relu(features @ from_candidate + (about @ from_glyph + first_bias)[:, None])
+        scores = torch.relu(hidden @ second + second_bias) @ out + features @ straight
         scores = scores.masked_fill(~torch.nn.functional.pad(real[batch], (0, 1), value=True), -1e4)
         losses = scores.logsumexp(1) - scores.masked_fill(~right[batch], -1e4).logsumexp(1)
         optimiser.zero_grad()
         (losses * weights[batch]).mean().backward()
         optimiser.step()
         schedule.step()
-    return Ranker(*(part.detach().numpy() for part in net))
+    return [part.detach().numpy() for part in net]
 
 
-def fit_rounds(books: list[tuple[GlyphTable, np.ndarray]], space, steps: int) -> list[Ranker]:
+def fit_rounds(books: list[tuple[GlyphTable, Texts]], space: GlyphSpace, steps: int) -> list[Ranker]:
     random = np.random.default_rng(0)
     made = [case for table, truth in books for case in cases(table, truth, space, random)]
-    labellings, networks = [first_labelling(case.book) for case in made], []
-    for _ in range(ROUNDS):
-        extractor = (FeatureExtractor(case.book, labelling) for case, labelling in zip(made, labellings, strict=True))
-        features = [[each.about(block) for block in each.blocks()] for each in extractor]
+    labellings, rankers = [Labelling(case.book.read, case.book.trust) for case in made], []
+    for _ in range(classifier.ROUNDS):
+        extractors = (FeatureExtractor(case.book, labelling) for case, labelling in zip(made, labellings, strict=True))
+        features = [[each.extract(block) for block in each.blocks()] for each in extractors]
         parts = [examples(case, blocks, random) for case, blocks in zip(made, features, strict=True)]
-        networks.append(fit_ensemble([np.concatenate(column) for column in zip(*parts, strict=True)], steps))
-        posteriors = [
-            Posteriors.joined(posteriors_from(block, networks[-1]) for block in blocks) for blocks in features
-        ]
+        rankers.append(fit_ensemble(list(map(np.concatenate, zip(*parts, strict=True))), steps, features[0][0]))
+        posteriors = [Posteriors.joined(posteriors_from(block, rankers[-1]) for block in blocks) for blocks in features]
         labellings = [labelling_from(case.book, each) for case, each in zip(made, posteriors, strict=True)]
         report(made, posteriors, labellings)
-    return networks
+    return rankers
 
 
 def report(made: list[Case], posteriors: list[Posteriors], labellings: list[Labelling]) -> None:
@@ -132,12 +118,8 @@ def report(made: list[Case], posteriors: list[Posteriors], labellings: list[Labe
     for case, each, labelling in zip(made, posteriors, labellings, strict=True):
         book = case.book
         fits = ~differs(map(chr, book.alphabet[labelling.labels]), map(chr, case.truth))
-        found = (
-            1 - chance_of(book, each, book.read),
-            labelling.weights * (labelling.labels != book.read),
-            misread(case),
-            fits,
-        )
+        moved = labelling.weights * (labelling.labels != book.read)
+        found = 1 - chance_of(book, each, book.read), moved, misread(case), fits
         columns.append([column[case.judged] for column in found])
     suspicion, probability, wrong, fits = (np.concatenate(column) for column in zip(*columns, strict=True))
     precision = score_flags(suspicion, wrong).average_precision
@@ -147,18 +129,21 @@ def report(made: list[Case], posteriors: list[Posteriors], labellings: list[Labe
         print(f"  from {threshold}: fixes {(changed & wrong & fits).sum():,}, breaks {(changed & ~wrong).sum():,}")
 
 
-def save(networks: list[Ranker], space, path: Path) -> None:
-    named = {f"{name}{number}": part for number, net in enumerate(networks) for name, part in net._asdict().items()}
-    np.savez(path, version=WEIGHTS_VERSION, encoder=space.digest, **named)
+def save(rankers: list[Ranker], space: GlyphSpace, path: Path) -> None:
+    named: dict[str, Any] = {
+        f"{name}{number}": part for number, net in enumerate(rankers) for name, part in net._asdict().items()
+    }
+    np.savez(path, version=classifier.WEIGHTS_VERSION, encoder=space.digest, **named)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("books", type=Path)
     parser.add_argument("--steps", type=int, default=2500)
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--output", type=Path, default=classifier.WEIGHTS)
+    parser.add_argument("--model", type=Path, help="the folder of the encoder to fit for; by default the shipped one")
     arguments = parser.parse_args()
-    space = load_space()
+    space = load_space(arguments.model)
     books = [placed_book(file.parent, space) for file in sorted(arguments.books.glob("*/glyphs.parquet"))]
     save(fit_rounds(books, space, arguments.steps), space, arguments.output)
 

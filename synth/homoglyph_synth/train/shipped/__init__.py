@@ -1,0 +1,1 @@
+"""Programs that build the weights and tables that ship. Each is run with `python -m`."""
