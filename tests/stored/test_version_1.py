@@ -111,6 +111,14 @@ def test_a_flagged_book_and_its_decisions(run):
     assert UNKNOWN in run("apply", "flagged", "-o", "book.txt", code=2).stderr
 
 
+def test_a_flagged_book_loads():
+    flagged = homoglyph.Flagged.load("flagged")
+    assert homoglyph.apply(flagged, decisions="decisions.json").pages[0].text == "朋自逺方來不亦樂乎人不知"
+    raise_version("flagged/summary.json")
+    with pytest.raises(homoglyph.HomoglyphError, match=UNKNOWN):
+        homoglyph.Flagged.load("flagged")
+
+
 def test_a_flagged_books_vectors():
     assert "".join(read_index(Path("flagged")).glyphs["text"].to_pylist()) == "朋自達方來不亦樂乎人不知"
     table = pq.read_table("flagged/vectors.parquet")
