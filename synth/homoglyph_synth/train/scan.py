@@ -2,6 +2,9 @@
 
 Clean glyphs are warped, inked, set among neighbours, scanned small and boxed loosely. They then get the same
 preparation as a crop from a real page. Randomness comes from torch's generator, which the trainer seeds.
+
+This does not use `degradation`, which wears one image at a time: built on that, it took twice as long, and small
+encoders trained with it named fewer real woodblock glyphs.
 """
 
 import numpy as np

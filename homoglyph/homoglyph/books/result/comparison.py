@@ -11,6 +11,8 @@ from homoglyph.books.segment.book import SegmentedBook
 from homoglyph.books.segment.glyph_table import State
 from homoglyph.text.variants import are_variants
 
+_SAME_PLACE = 0.35  # of a glyph's side; a centre further off may be a neighbour's
+
 
 class Convention(TypedDict):
     """A printed form, and for each reader how often it writes each form for it."""
@@ -40,7 +42,7 @@ def read_by(other: SegmentedBook, first: SegmentedBook) -> Texts:
         boxes = first.table.scan_box[own]
         their_boxes = other.table.scan_box[found] * record.scan_size[0] / other.records[page].scan_size[0]
         away, nearest = KDTree((their_boxes[:, :2] + their_boxes[:, 2:]) / 2).query((boxes[:, :2] + boxes[:, 2:]) / 2)
-        close = away < 0.35 * (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+        close = away < _SAME_PLACE * (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
         texts[own[close]] = other.table.text[found[nearest[close]]]
     return texts
 

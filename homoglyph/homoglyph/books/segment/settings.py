@@ -64,6 +64,7 @@ class Ink(NamedTuple):
 
     waist_reach: float = 0.11  # about a stroke's width; cuts closer together than this add nothing
     scrap: float = 0.05  # of a glyph's square; less may be left out as dirt
+    margin: float = 0.03  # of the most ink across a line; less at its edge is only specks
     grain: float = 0.15  # unrecognised ink that is shorter is the paper's
     unread: float = 0.55  # unread ink that is shorter is a stop or a speck
     letter: tuple[float, float] = (0.4, 0.7)  # the shorter and the longer side of a letter that was read as a mark

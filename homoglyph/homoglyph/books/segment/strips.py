@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.books.preprocess.transforms import Pixels
+from homoglyph.books.segment.settings import INK
 from homoglyph.pages import Box
 
 Profile = NDArray[np.int64]
@@ -63,7 +64,7 @@ def tightened(strip: Strip, ink: Pixels) -> Strip:
         valley = int(profile[:outer].argmin())
         intrudes = profile[0] > 0 and not at_page_edge and 3 * profile[valley] < profile.mean()
         skipped = valley if intrudes else 0
-        return skipped + int((profile[skipped:] > 0.03 * profile.max()).argmax())
+        return skipped + int((profile[skipped:] > INK.margin * profile.max()).argmax())
 
     near = wider.near + margin(across, strip.near == 0)
     far = wider.near + len(across) - margin(across[::-1], len(across) < wider.thickness)
