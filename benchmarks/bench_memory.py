@@ -40,7 +40,7 @@ class Cheap:
 def peaks(folder: Path, names: str, count: int) -> dict[str, float]:
     """In megabytes. The workers are gone by the time that linking starts."""
     output = folder / str(count)
-    command = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()", "bench", folder / "recipe.toml"]
+    command = [sys.executable, "-c", "from homoglyph_cli.main import main; main()", "bench", folder / "recipe.toml"]
     command += ["--names", names, "--count", str(count), "--workers", "1", "-o", output]
     found = {"rendering and reading": 0.0, "linking and report": 0.0}
     with psutil.Popen(command, env=os.environ | {"PYTHONPATH": str(folder)}, stdout=subprocess.DEVNULL) as run:

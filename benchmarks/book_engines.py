@@ -20,9 +20,9 @@ import numpy as np
 import homoglyph
 from homoglyph.books.reading.engine_runs import read_with_engine
 from homoglyph.engines import load_engine
-from homoglyph.formats.page_images import page_images
-from homoglyph.formats.tables import read_table, write_table
-from homoglyph.formats.writers import as_table
+from homoglyph.formats.images.pages import page_images
+from homoglyph.formats.ocr.writers import as_table
+from homoglyph.formats.tables.files import read_table, write_table
 from homoglyph.pages import Box
 
 COMMAND = Path(sys.executable).with_name("homoglyph")

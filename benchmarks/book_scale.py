@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from homoglyph.formats.tables import write_table
-from homoglyph.formats.writers import as_table
+from homoglyph.formats.ocr.writers import as_table
+from homoglyph.formats.tables.files import write_table
 from homoglyph.glyphs.fonts import packaged_faces
 from homoglyph.pages import Glyph, Line, Page
 from homoglyph.text.scripts import level

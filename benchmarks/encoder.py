@@ -19,7 +19,7 @@ import numpy as np
 from PIL import Image
 
 import homoglyph
-from homoglyph.formats.images import open_image
+from homoglyph.formats.images.files import open_image
 from homoglyph.glyphs.fonts import draw_glyph, find_faces, packaged_faces, select_faces
 from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.prepare import prepare_images

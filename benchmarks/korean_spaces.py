@@ -18,9 +18,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 from sklearn.linear_model import LogisticRegression
 
-from homoglyph.formats.pieces import Piece
+from homoglyph.formats.ocr.pieces import Piece
+from homoglyph.formats.ocr.tesseract_words import Signs, signs_of_spaces, tesseract_gaps
 from homoglyph.formats.readings import read_pages
-from homoglyph.formats.tesseract_words import Signs, signs_of_spaces, tesseract_gaps
 from homoglyph.glyphs.fonts import Face, draws, find_faces, load_font
 
 FITTED = [

@@ -20,7 +20,7 @@ import pyarrow as pa
 from rapidfuzz import distance, process
 
 import homoglyph
-from homoglyph.formats.tables import read_table, write_table
+from homoglyph.formats.tables.files import read_table, write_table
 from homoglyph.linking.calibrated import linker
 from homoglyph.linking.methods import rank
 

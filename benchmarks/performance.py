@@ -26,9 +26,9 @@ from rapidfuzz import distance, process
 import homoglyph
 from homoglyph.books.reading.engine_runs import read_with_engine
 from homoglyph.engines import load_engine
-from homoglyph.formats.page_images import page_images
-from homoglyph.formats.tables import write_table
-from homoglyph.formats.writers import as_table
+from homoglyph.formats.images.pages import page_images
+from homoglyph.formats.ocr.writers import as_table
+from homoglyph.formats.tables.files import write_table
 from homoglyph.glyphs.fonts import draw_glyph, packaged_faces
 from homoglyph.text.scripts import level
 from homoglyph_synth.names.geonames import city_names

@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 import jiwer
 
 import homoglyph
-from homoglyph.formats.tables import read_table, text_column
+from homoglyph.formats.tables.files import read_table, text_column
 from homoglyph.text.scripts import level
 
 CHARACTERS = level("zht", 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from homoglyph_bench.cli import main
+from homoglyph_cli.main import main
 
 os.environ["HOMOGLYPH_OFFLINE"] = "1"  # no test may fetch an engine's weights
 

@@ -15,9 +15,9 @@ from PIL import Image
 
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, print_page, rewritten, save_reading
-from homoglyph.formats.writers import write_pages
-from homoglyph_bench.cli import main
+from homoglyph.formats.ocr.writers import write_pages
 from homoglyph_bench.recipe import load_recipe
+from homoglyph_cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
@@ -138,7 +138,5 @@ def test_help_has_an_example(run, command):
 
 
 def test_help_loads_nothing_heavy():
-    program = (
-        "import sys, homoglyph_bench.cli as c; c.main(['-h'], standalone_mode=False); exit('numpy' in sys.modules)"
-    )
+    program = "import sys, homoglyph_cli.main as c; c.main(['-h'], standalone_mode=False); exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=False).returncode == 0

@@ -50,7 +50,7 @@ def test_the_paddleocr_extra_brings_no_second_opencv(tmp_path):
 
 
 def test_a_lost_opencv_comes_with_its_remedy(tmp_path):
-    program = "import sys; sys.modules['cv2'] = None; from homoglyph_bench.cli import main; main()"
+    program = "import sys; sys.modules['cv2'] = None; from homoglyph_cli.main import main; main()"
     command = [sys.executable, "-c", program, "bench", "--count", "5", "-o", tmp_path / "out"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 2

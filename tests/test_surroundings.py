@@ -15,7 +15,7 @@ from books.bookmaking import COLUMNS, by_line, changed, print_page, rows_of, sav
 from homoglyph import HomoglyphError
 from homoglyph.files import write_text
 from homoglyph.formats.readings import read_pages
-from homoglyph.formats.tables import WRITTEN_SUFFIXES, write_table
+from homoglyph.formats.tables.files import WRITTEN_SUFFIXES, write_table
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, fie
 
 import homoglyph_configs
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.formats.headers import plain_name
+from homoglyph.formats.tables.headers import plain_name
 from homoglyph.formats.text import read_text, split_lines
 
 VERSION = 1

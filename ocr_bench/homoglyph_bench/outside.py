@@ -5,7 +5,7 @@ from pathlib import Path, PureWindowsPath
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import settled, written_whole
-from homoglyph.formats.tables import read_table, text_column
+from homoglyph.formats.tables.files import read_table, text_column
 from homoglyph.formats.text import read_text
 from homoglyph_bench.store import read_shard
 

@@ -13,9 +13,8 @@ from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import refuse_overwriting
 from homoglyph.formats.folders import same_names
-from homoglyph.formats.images import IMAGE_SUFFIXES
-from homoglyph.formats.page_images import PageImage, match_pages, page_images, pages_in, pages_under
-from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, table_suffix
+from homoglyph.formats.images.pages import PageImage, match_pages, page_images, pages_in, pages_under
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES, TABLE_SUFFIXES, table_suffix
 from homoglyph.outputs import Outputs, Signature
 from homoglyph.progress import progress
 from homoglyph.scoring.api import score

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.tables import write_table
+from homoglyph.formats.tables.files import write_table
 from homoglyph.linking.settings import METHODS
 from homoglyph_bench.evaluation import usable_methods
 from homoglyph_bench.recipe import load_recipe

@@ -18,7 +18,7 @@ from PIL import Image
 from homoglyph.outputs import RECORD
 from homoglyph_bench.workers import TaskTimedOut, dask_workers, local_workers
 
-COMMAND = [sys.executable, "-c", "from homoglyph_bench.cli import main; main()"]
+COMMAND = [sys.executable, "-c", "from homoglyph_cli.main import main; main()"]
 STALLING = '[engines.hashing]\nengine = "stalling"\nweights = "."'
 
 LOCAL_ONLY = {

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from homoglyph.formats.tables import write_table
-from homoglyph.formats.writers import as_table
+from homoglyph.formats.ocr.writers import as_table
+from homoglyph.formats.tables.files import write_table
 from homoglyph.glyphs.fonts import packaged_faces
 from homoglyph.pages import Box, Glyph, Line
 from homoglyph_synth.rendering import render_page

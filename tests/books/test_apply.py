@@ -8,11 +8,11 @@ from lxml import etree
 
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, print_page, rows_of, save_reading
+from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
+from homoglyph.formats.ocr.rewriting_tables import rewrite_table
+from homoglyph.formats.ocr.writers import write_pages
 from homoglyph.formats.readings import read_files, read_pages
-from homoglyph.formats.rewriting import Edit, Revision
-from homoglyph.formats.rewriting_markup import rewrite_markup
-from homoglyph.formats.rewriting_tables import rewrite_table
-from homoglyph.formats.writers import write_pages
 from homoglyph.pages import Box, Glyph, Line
 
 TRUE = COLUMNS[:4]

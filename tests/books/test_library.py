@@ -10,7 +10,7 @@ import pytest
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, print_page, rewritten, save_reading
 from homoglyph import Flagged, HomoglyphError
-from homoglyph.formats.writers import write_pages
+from homoglyph.formats.ocr.writers import write_pages
 from homoglyph.outputs import RECORD
 
 TRUE = COLUMNS[:4]

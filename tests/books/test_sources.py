@@ -8,8 +8,8 @@ import pytest
 
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, corrected_text, errors, print_page, save_reading
+from homoglyph.formats.ocr.writers import write_pages
 from homoglyph.formats.readings import read_files, read_pages
-from homoglyph.formats.writers import write_pages
 
 
 @pytest.mark.parametrize("boxes", [by_line, lambda page: page])

@@ -6,7 +6,7 @@ from PIL import Image, features
 from formats.test_readings import ALTO, HOCR
 from homoglyph import HomoglyphError
 from homoglyph.formats.folders import same_names
-from homoglyph.formats.page_images import match_pages, page_images
+from homoglyph.formats.images.pages import match_pages, page_images
 from homoglyph.formats.readings import read_pages
 from homoglyph.glyphs.fonts import draw_glyph, packaged_faces
 

@@ -10,9 +10,10 @@ import pytest
 from PIL import Image
 
 from homoglyph import HomoglyphError
-from homoglyph.formats import limits, page_images, text
+from homoglyph.formats import limits, text
+from homoglyph.formats.images import pages as page_images
 from homoglyph.formats.readings import read_pages
-from homoglyph.formats.tables import read_table
+from homoglyph.formats.tables.files import read_table
 from homoglyph_synth.names import sources
 
 

@@ -11,9 +11,9 @@ from lxml import etree
 from formats.test_readings import ALTO, HOCR, LINES, NDLOCR, VISION
 from homoglyph import HomoglyphError, score
 from homoglyph.engines import load_engine
+from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
 from homoglyph.formats.readings import read_files, read_pages
-from homoglyph.formats.rewriting import Edit, Revision
-from homoglyph.formats.rewriting_markup import rewrite_markup
 from homoglyph.glyphs.fonts import load_font, packaged_faces, select_faces
 
 KOREAN = [

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
+from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
+from homoglyph.formats.ocr.writers import SUFFIXES, write_pages
 from homoglyph.formats.readings import read_files, read_pages
-from homoglyph.formats.rewriting import Edit, Revision
-from homoglyph.formats.rewriting_markup import rewrite_markup
-from homoglyph.formats.writers import SUFFIXES, write_pages
 from homoglyph.pages import Box, Glyph, Line, Page
 from homoglyph.scoring.sources import read_source
 

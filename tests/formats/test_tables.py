@@ -12,10 +12,17 @@ import pytest
 
 import homoglyph
 from homoglyph import HomoglyphError
+from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting_tables import rewrite_table
 from homoglyph.formats.readings import read_files
-from homoglyph.formats.rewriting import Edit, Revision
-from homoglyph.formats.rewriting_tables import rewrite_table
-from homoglyph.formats.tables import WRITTEN_SUFFIXES, find_column, read_table, text_column, write_csv, write_table
+from homoglyph.formats.tables.files import (
+    WRITTEN_SUFFIXES,
+    find_column,
+    read_table,
+    text_column,
+    write_csv,
+    write_table,
+)
 from homoglyph.pages import Box
 
 CLEAN = {"id": ["007", "8"], "name": ["NA", "山川商店"]}

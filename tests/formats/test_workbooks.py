@@ -14,10 +14,10 @@ import xlsxwriter
 from openpyxl.comments import Comment
 
 from homoglyph import HomoglyphError
+from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting_tables import rewrite_table
 from homoglyph.formats.readings import read_files
-from homoglyph.formats.rewriting import Edit, Revision
-from homoglyph.formats.rewriting_tables import rewrite_table
-from homoglyph.formats.tables import read_table, text_column
+from homoglyph.formats.tables.files import read_table, text_column
 from homoglyph.pages import Box
 
 SAVED = Path(__file__).parent / "workbooks"

@@ -10,7 +10,7 @@ import time
 import pyarrow as pa
 import pytest
 
-from homoglyph.formats.tables import read_table, write_table
+from homoglyph.formats.tables.files import read_table, write_table
 
 LEFT = "id,name\n007,大和製鋼\n008,NA\n009,=<b>山川商店</b>\n010,北海水産\n"
 RIGHT = "id,name\n001,昭和製鋼\n007,太和製鋼\n008,NA\n009,=<b>山川商店</b>\n"
@@ -109,7 +109,7 @@ def test_ctrl_c_leaves_nothing(names, tmp_path):
     write_table(pa.table({"name": ["".join(rng.sample(names, 3)) for _ in range(150_000)]}), tmp_path / "big.csv")
     # Python started in the background inherits an ignored SIGINT.
     program = (
-        "import signal as s, homoglyph_bench.cli as c; s.signal(2, s.default_int_handler); print(flush=True); c.main()"
+        "import signal as s, homoglyph_cli.main as c; s.signal(2, s.default_int_handler); print(flush=True); c.main()"
     )
     arguments = ["link", "big.csv", "big.csv", "--on", "name", "--method", "homoglyph", "-o", "out.csv"]
     with subprocess.Popen([sys.executable, "-c", program, *arguments], cwd=tmp_path, stdout=subprocess.PIPE) as child:

@@ -19,8 +19,8 @@ from homoglyph.books.store.folder import check_output
 from homoglyph.engines import load_engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, settled
-from homoglyph.formats.page_images import page_images
-from homoglyph.formats.results import is_result, pages_of_book
+from homoglyph.formats.images.pages import page_images
+from homoglyph.formats.ocr.results import is_result, pages_of_book
 from homoglyph.glyphs.space import load_space
 from homoglyph.pages import Page
 

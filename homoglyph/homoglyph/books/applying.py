@@ -16,10 +16,10 @@ from homoglyph.books.store.names import ARCHIVE, GLYPHS
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, refuse_overwriting, settled
-from homoglyph.formats.rewriting_markup import rewrite_markup
-from homoglyph.formats.rewriting_tables import rewrite_table
-from homoglyph.formats.tables import WRITTEN_SUFFIXES, write_table
-from homoglyph.formats.writers import SUFFIXES, write_pages
+from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
+from homoglyph.formats.ocr.rewriting_tables import rewrite_table
+from homoglyph.formats.ocr.writers import SUFFIXES, write_pages
+from homoglyph.formats.tables.files import WRITTEN_SUFFIXES, write_table
 from homoglyph.outputs import Outputs, Signature
 from homoglyph.pages import Box, Page
 

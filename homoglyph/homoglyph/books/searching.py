@@ -13,9 +13,9 @@ from homoglyph.books.store.names import GRAPH, OUTPUTS
 from homoglyph.books.store.vectors import VectorIndex, read_index
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, refuse_overwriting
-from homoglyph.formats.images import to_grey
-from homoglyph.formats.page_images import PageImage, page_images
-from homoglyph.formats.tables import check_table_path, write_table
+from homoglyph.formats.images.files import to_grey
+from homoglyph.formats.images.pages import PageImage, page_images
+from homoglyph.formats.tables.files import check_table_path, write_table
 from homoglyph.glyphs.pictures import contact_sheet
 from homoglyph.glyphs.space import load_space, unit
 from homoglyph.outputs import Outputs

@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from homoglyph.files import legible, natural_order
-from homoglyph.formats.images import IMAGE_SUFFIXES
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES
 
 # What systems, editors and repositories leave among pages.
 _LITTER = re.compile(r"[.~].*|.*~|__MACOSX|@eaDir|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E)(\.txt|\.md)?", re.I)

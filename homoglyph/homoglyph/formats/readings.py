@@ -4,27 +4,25 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal
+from typing import Any
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike, legible
 from homoglyph.formats.documents import HTML_SUFFIXES, MARKDOWN_SUFFIXES
-from homoglyph.formats.engine_json import read_engine_json
 from homoglyph.formats.folders import files_under, subfolder_of
-from homoglyph.formats.headers import find_column, names_found
-from homoglyph.formats.hocr import read_hocr
-from homoglyph.formats.images import IMAGE_SUFFIXES
-from homoglyph.formats.layout_xml import read_alto, read_ndlocr, read_page_xml
-from homoglyph.formats.markup import local_name, parse_markup
-from homoglyph.formats.pieces import READER_VERSION, DraftPage, Fault
-from homoglyph.formats.reading_tables import COLUMNS, REQUIRED, TESSERACT_HEADER, read_tesseract_tsv, table_pages
-from homoglyph.formats.table_suffixes import BINARY_SUFFIXES, TABLE_SUFFIXES, table_suffix
+from homoglyph.formats.ocr.engine_json import read_engine_json
+from homoglyph.formats.ocr.hocr import read_hocr
+from homoglyph.formats.ocr.layout_xml import read_alto, read_ndlocr, read_page_xml
+from homoglyph.formats.ocr.markup import local_name, parse_markup
+from homoglyph.formats.ocr.pieces import READER_VERSION, DraftPage, Fault, Format, ReadingFile
+from homoglyph.formats.ocr.reading_tables import COLUMNS, REQUIRED, TESSERACT_HEADER, read_tesseract_tsv, table_pages
+from homoglyph.formats.suffixes import BINARY_SUFFIXES, IMAGE_SUFFIXES, TABLE_SUFFIXES, table_suffix
+from homoglyph.formats.tables.headers import find_column, names_found
 from homoglyph.formats.text import parse_json, read_text, split_lines
 from homoglyph.pages import Line, Page
 
-Format = Literal["hocr", "alto", "page", "ndlocr", "tesseract", "json", "table"]
 _MARKUP_SUFFIXES = (".xml", ".hocr", ".html", ".htm", ".xhtml", ".alto", ".page")
 _SUFFIXES = (*TABLE_SUFFIXES, *_MARKUP_SUFFIXES, *MARKDOWN_SUFFIXES, ".json", ".txt")
 _REWRITTEN = ("hocr", "alto", "page", "table")
@@ -33,21 +31,6 @@ _MARKUP = re.compile(r"\s*<(?:\?xml|!DOCTYPE|!--|(?:\w+:)?(?:html|alto|PcGts|OCR
 _JSON = re.compile(r'[\s\[]*\{\s*"|\s*(?:[\[(]\s*){3,}(?:np\.|-?[\d.]+\s*,|"[^"]*"\s*,)')
 _ENGINE_RECORD = re.compile(r'\s*\{[^\n]*"(?:rec_texts|boxes|txt|transcription)"\s*:')
 _LABELLED_LINE = re.compile(r'([^\t\n]+)\t(\[(?:\{"(?:transcription|points)".*)?\])\s*$', re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class ReadingFile:
-    """A file's pages. For XML, also its lxml `root` and, for each glyph in order, the element that holds its text.
-
-    That is None for a space between words. Glyphs share an element where the file boxes characters without one each.
-    """
-
-    path: Path
-    format: Format
-    pages: tuple[Page, ...]
-    root: Any = None
-    elements: tuple[Any, ...] = ()
-    subfolder: str = ""  # such as "vol1/", which also begins its pages' names
 
 
 def read_pages(path: PathLike, *, encoding: str | None = None) -> list[Page]:
@@ -62,7 +45,7 @@ def read_files(path: PathLike, *, encoding: str | None = None, version: int = RE
     path = Path(path)
     files = [file for each in reading_files(path) if (file := recognise(each, encoding=encoding, version=version))]
     if not files and table_suffix(path) in TABLE_SUFFIXES:
-        from homoglyph.formats.tables import read_table
+        from homoglyph.formats.tables.files import read_table
 
         for name in REQUIRED:
             find_column(read_table(path, encoding=encoding, columns=COLUMNS).column_names, name, path)
@@ -159,7 +142,7 @@ def recognise(path: Path, *, encoding: str | None = None, version: int = READER_
 
 
 def _read_table(path: Path, encoding: str | None) -> ReadingFile | None:
-    from homoglyph.formats.tables import read_table  # pyarrow is slow to import
+    from homoglyph.formats.tables.files import read_table  # pyarrow is slow to import
 
     table = read_table(path, encoding=encoding, columns=COLUMNS)
     if names_found(table.column_names, REQUIRED) < len(REQUIRED):

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.images import IMAGE_SUFFIXES, open_image
+from homoglyph.formats.images.files import open_image
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES
 from homoglyph.glyphs.prepare import prepare_images
 
 _GNT_HEADER = struct.Struct("<I2sHH")

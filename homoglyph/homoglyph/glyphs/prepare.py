@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from homoglyph.formats.images import to_grey
+from homoglyph.formats.images.files import to_grey
 from homoglyph.kernels import kernel
 
 LEAST_CONTRAST = 12  # grey levels; below this a box holds only the paper's grain

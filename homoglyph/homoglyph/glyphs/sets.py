@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.formats.tables import check_table_path, write_table
+from homoglyph.formats.tables.files import check_table_path, write_table
 from homoglyph.glyphs.nearest import nearest
 from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.space import load_space

@@ -10,8 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.cells import plain_type, string_array
-from homoglyph.formats.headers import find_column
+from homoglyph.formats.tables.cells import plain_type, string_array
+from homoglyph.formats.tables.headers import find_column
 from homoglyph.linking.records import NONE
 
 _LIBRARIES = {("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "Table")}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.results import is_result, result_pages
+from homoglyph.formats.ocr.results import is_result, result_pages
 from homoglyph.linking.frames import Frame
 from homoglyph.linking.joining import Side
 from homoglyph.pages import Glyph, Line
@@ -15,7 +15,7 @@ def side_of(given: Any, other: Any, source: str, on: Sequence[Any], block: Seque
     """A table as it is. A result becomes a table of the `other` side's kind, with a row a line, linked on its text."""
     if not is_result(given):
         return Side(Frame(given, source), on, block)
-    from homoglyph.formats.writers import as_table  # it brings lxml
+    from homoglyph.formats.ocr.writers import as_table  # it brings lxml
 
     if len(on) != 1:
         raise HomoglyphError("An engine's result has one text a line, so link it on one column.")

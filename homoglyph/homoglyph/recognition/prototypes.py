@@ -10,7 +10,7 @@ from PIL import Image
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.formats.images import to_grey
+from homoglyph.formats.images.files import to_grey
 from homoglyph.glyphs.nearest import nearest
 from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.prepare import prepare_images

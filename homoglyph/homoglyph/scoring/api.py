@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.formats.pieces import UNSPACED
-from homoglyph.formats.results import is_result
+from homoglyph.formats.ocr.pieces import UNSPACED
+from homoglyph.formats.ocr.results import is_result
 from homoglyph.matching.align import Positions
 from homoglyph.scoring.edits import NOTHING, Edits, edit_lines, find_edits
 from homoglyph.scoring.habits import Habit, find_habits

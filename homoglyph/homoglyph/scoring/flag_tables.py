@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.formats.folders import same_names
-from homoglyph.formats.headers import names_found
-from homoglyph.formats.pieces import Fault, fraction
-from homoglyph.formats.tables import read_table, text_column
+from homoglyph.formats.ocr.pieces import Fault, fraction
+from homoglyph.formats.tables.files import read_table, text_column
+from homoglyph.formats.tables.headers import names_found
 from homoglyph.scoring.api import Score, score
 from homoglyph.scoring.corrections import Flags, score_flags
 from homoglyph.scoring.edits import NOTHING

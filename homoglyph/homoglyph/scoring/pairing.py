@@ -12,7 +12,7 @@ from pathlib import Path
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import natural_order
 from homoglyph.formats.folders import same_names
-from homoglyph.formats.headers import plain_name
+from homoglyph.formats.tables.headers import plain_name
 from homoglyph.formats.text import split_lines
 from homoglyph.scoring.rows import grouped_texts
 from homoglyph.scoring.sources import Source, keyed, numbered

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.page_images import PageImage
+from homoglyph.formats.images.pages import PageImage
 from homoglyph.html import data_uri, render_page
 from homoglyph.pages import Page
 from homoglyph.scoring.api import Score

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.formats.ocr.results import has_boxes, result_pages
 from homoglyph.formats.reading_order import in_reading_order
-from homoglyph.formats.results import has_boxes, result_pages
 from homoglyph.pages import Page
 from homoglyph.scoring.pairing import Paired, pair_up
 from homoglyph.scoring.sources import Source, from_pages

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import legible
-from homoglyph.formats.headers import find_column, names_found, plain_name
-from homoglyph.formats.images import IMAGE_SUFFIXES
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES
+from homoglyph.formats.tables.headers import find_column, names_found, plain_name
 
 Role = Literal["truth", "reading"]
 Groups = dict[str, list[list[int]]]  # for each name, the rows that make each line of its text
@@ -76,7 +76,7 @@ def _is_image(name: str) -> bool:
 
 def read_rows(path: Path, role: Role, column: str | None, key: str | None, encoding: str | None) -> Rows:
     """`key` is the column that names the rows; None looks for one, and "" is none."""
-    from homoglyph.formats.tables import read_table, text_column  # pyarrow is slow to import
+    from homoglyph.formats.tables.files import read_table, text_column  # pyarrow is slow to import
 
     wanted = (column,) if column else TEXT_COLUMNS[role]
     table = read_table(

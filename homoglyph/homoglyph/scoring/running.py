@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from PIL import Image
 
 from homoglyph.engines import Engine
-from homoglyph.formats.page_images import PageImage
+from homoglyph.formats.images.pages import PageImage
 from homoglyph.formats.text import split_lines
 from homoglyph.progress import progress
 from homoglyph.scoring.sources import Source

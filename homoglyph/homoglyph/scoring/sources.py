@@ -10,10 +10,9 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.files import legible
 from homoglyph.formats.documents import read_document
 from homoglyph.formats.folders import files_under, subfolder_of
-from homoglyph.formats.images import IMAGE_SUFFIXES
-from homoglyph.formats.page_images import holds_pages
+from homoglyph.formats.images.pages import holds_pages
 from homoglyph.formats.readings import has_reading_suffix, is_one_reading, page_name, recognise
-from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, table_suffix
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES, TABLE_SUFFIXES, table_suffix
 from homoglyph.formats.text import split_lines
 from homoglyph.pages import Box, Page
 from homoglyph.scoring.rows import Role, Rows, grouped_texts, item_names, read_rows

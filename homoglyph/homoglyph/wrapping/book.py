@@ -16,9 +16,9 @@ from homoglyph.books.reading.files import BookReading
 from homoglyph.books.segment.book import segment_book
 from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.images import on_paper, to_grey
-from homoglyph.formats.page_images import PageImage, page_images
-from homoglyph.formats.results import is_result, require_boxes, result_pages
+from homoglyph.formats.images.files import on_paper, to_grey
+from homoglyph.formats.images.pages import PageImage, page_images
+from homoglyph.formats.ocr.results import is_result, require_boxes, result_pages
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.pages import Page
 from homoglyph.progress import progress

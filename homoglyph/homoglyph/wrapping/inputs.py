@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.images import IMAGE_SUFFIXES, on_paper, open_image
+from homoglyph.formats.images.files import on_paper, open_image
+from homoglyph.formats.suffixes import IMAGE_SUFFIXES
 
 # By the number of channels: grey, grey with alpha, BGR and BGRA.
 _RGB_ORDER = {1: [0, 0, 0], 2: [0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}

@@ -5,7 +5,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from homoglyph.formats.results import is_rapid, text_key
+from homoglyph.formats.ocr.results import is_rapid, text_key
 
 
 def texts_of(result: Any) -> list[str]:

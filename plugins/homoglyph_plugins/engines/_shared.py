@@ -10,7 +10,7 @@ from PIL import Image
 
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.images import to_grey
+from homoglyph.formats.images.files import to_grey
 from homoglyph.formats.reading_order import in_reading_order
 from homoglyph.pages import Box, Glyph, Line, Page
 from homoglyph.text.scripts import Lang, level

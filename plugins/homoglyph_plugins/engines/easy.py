@@ -16,7 +16,7 @@ from PIL import Image
 from homoglyph.cache import cache_folder
 from homoglyph.engines import Reading, Settings, downloading, downloads_allowed, require_downloads
 from homoglyph.errors import HomoglyphError, require_extra
-from homoglyph.formats.images import to_grey
+from homoglyph.formats.images.files import to_grey
 from homoglyph.pages import Box, Glyph, Page
 from homoglyph_plugins.engines._shared import assemble_page, box_around, describe, require_lang
 from homoglyph_plugins.engines.columns import column_to_row

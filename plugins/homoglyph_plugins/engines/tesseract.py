@@ -13,7 +13,7 @@ from PIL import Image
 
 from homoglyph.engines import Reading, Settings
 from homoglyph.errors import HomoglyphError, require_extra
-from homoglyph.formats.images import to_grey
+from homoglyph.formats.images.files import to_grey
 from homoglyph.pages import Box, Glyph, Line, Page
 from homoglyph_plugins.engines._shared import assemble_page, describe, require_lang
 

@@ -20,7 +20,7 @@ from homoglyph.books.reading.files import PageProblem
 from homoglyph.books.store.folder import check_output
 from homoglyph.engines import Engine, load_engine
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.page_images import page_images
+from homoglyph.formats.images.pages import page_images
 from homoglyph.pages import Page
 from homoglyph_plugins.engines.tesseract import MODELS
 from homoglyph_plugins.hosts.text_layer import write_text_layer

@@ -12,8 +12,8 @@ from typing import Literal
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.limits import MAX_LIST_BYTES, check_limit
-from homoglyph.formats.table_suffixes import TABLE_SUFFIXES, table_suffix
-from homoglyph.formats.tables import read_table, text_column
+from homoglyph.formats.suffixes import TABLE_SUFFIXES, table_suffix
+from homoglyph.formats.tables.files import read_table, text_column
 from homoglyph.formats.text import decode, split_lines
 from homoglyph.recipes import Section
 from homoglyph.text.scripts import Lang

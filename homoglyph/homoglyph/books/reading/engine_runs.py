@@ -11,7 +11,7 @@ from homoglyph.digests import value_digest
 from homoglyph.engines import Engine
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import write_text
-from homoglyph.formats.page_images import PageImage
+from homoglyph.formats.images.pages import PageImage
 from homoglyph.kernels import threaded
 from homoglyph.pages import Box, Glyph, Line, Page
 from homoglyph.progress import progress

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from homoglyph.books.reading.files import whole_pages
-from homoglyph.formats.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Edit, Revision
 from homoglyph.pages import Box, Glyph, Line, Page
 
 

@@ -11,7 +11,7 @@ from homoglyph.books.segment.embedding import Embedder
 from homoglyph.books.segment.glyph_table import GlyphTable
 from homoglyph.books.segment.page import PageRecord, SegmentedPage, segment_page
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.page_images import PageImage, match_pages
+from homoglyph.formats.images.pages import PageImage, match_pages
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.kernels import threaded
 from homoglyph.progress import progress

@@ -19,7 +19,7 @@ from homoglyph.books.segment.missed_text import add_missed_text
 from homoglyph.books.segment.settings import LINES, PAGES
 from homoglyph.books.segment.tabulation import page_table
 from homoglyph.errors import HomoglyphError
-from homoglyph.formats.page_images import PageImage
+from homoglyph.formats.images.pages import PageImage
 from homoglyph.formats.reading_order import is_vertical
 from homoglyph.pages import Box, Glyph, Line, Page, printed_length
 

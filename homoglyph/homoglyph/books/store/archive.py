@@ -18,10 +18,10 @@ from homoglyph.errors import HomoglyphError, require_version
 from homoglyph.files import legible, relative_to
 from homoglyph.formats.folders import subfolder_of
 from homoglyph.formats.limits import check_unpacked
-from homoglyph.formats.pieces import READER_VERSION
-from homoglyph.formats.readings import ReadingFile, read_files, reading_files
-from homoglyph.formats.tables import write_table
-from homoglyph.formats.writers import as_table
+from homoglyph.formats.ocr.pieces import READER_VERSION, ReadingFile
+from homoglyph.formats.ocr.writers import as_table
+from homoglyph.formats.readings import read_files, reading_files
+from homoglyph.formats.tables.files import write_table
 from homoglyph.pages import Box, Page
 
 ARCHIVE_VERSION = 1

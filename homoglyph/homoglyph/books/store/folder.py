@@ -18,9 +18,9 @@ from homoglyph.books.store.names import ARCHIVE, GLYPHS, GRAPH, INDEX, OUTPUTS, 
 from homoglyph.books.store.vectors import index_of, read_index, write_index
 from homoglyph.errors import require_version
 from homoglyph.files import legible, refuse_overwriting, settled
-from homoglyph.formats.tables import read_table, write_table
+from homoglyph.formats.ocr.writers import as_table, as_text
+from homoglyph.formats.tables.files import read_table, write_table
 from homoglyph.formats.text import parse_json, read_text
-from homoglyph.formats.writers import as_table, as_text
 from homoglyph.outputs import RECORD, Outputs, Signature
 from homoglyph.pages import Box, Page
 

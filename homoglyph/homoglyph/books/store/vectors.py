@@ -15,7 +15,7 @@ from homoglyph.books.segment.glyph_table import State
 from homoglyph.books.store.names import INDEX, damaged, stored_file
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import relative_to, settled
-from homoglyph.formats.tables import read_table, write_table
+from homoglyph.formats.tables.files import read_table, write_table
 from homoglyph.glyphs.space import quantised
 from homoglyph.pages import Box
 

@@ -22,8 +22,8 @@ from homoglyph.books.detect.policy import Texts
 from homoglyph.books.reading.files import reading_from
 from homoglyph.books.segment.book import segment_book
 from homoglyph.books.segment.glyph_table import GlyphTable
-from homoglyph.formats.page_images import page_images
-from homoglyph.formats.tables import read_table
+from homoglyph.formats.images.pages import page_images
+from homoglyph.formats.tables.files import read_table
 from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.scoring.corrections import score_flags
 from homoglyph_synth.train.shipped.book_cases import Case, Mask, cases, differs

@@ -21,7 +21,7 @@ from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from homoglyph.engines import load_engine
-from homoglyph.formats.tables import write_table
+from homoglyph.formats.tables.files import write_table
 from homoglyph.glyphs.fonts import Face, find_faces, select_faces
 from homoglyph.pages import Page
 from homoglyph.text.scripts import level, span

@@ -1,0 +1,1 @@
+"""Images, and the pages of PDF and TIFF files."""

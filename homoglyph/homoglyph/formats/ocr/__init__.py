@@ -1,0 +1,1 @@
+"""OCR formats: hOCR, ALTO, PAGE, the engines' own results, and tables of glyphs."""

@@ -1,0 +1,1 @@
+"""The `homoglyph` command, which only parses, calls and prints."""
