@@ -5,7 +5,6 @@ from importlib.util import find_spec
 # The extras that are not engines, and their modules.
 EXTRAS = {
     "train": ("torch", "torchvision", "timm", "onnx", "onnxscript"),
-    "strokes": ("fuzzychinese",),
     "datasets": ("datasets",),
     "dask": ("distributed",),
     "ocrmypdf": ("ocrmypdf",),

@@ -11,6 +11,7 @@ from typing import Any
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.space import load_space
 from homoglyph.kernels import worker_count
+from homoglyph.linking.settings import METHODS
 from homoglyph.progress import progress
 from homoglyph_bench import evaluation, runner
 from homoglyph_bench.outside import export_images
@@ -40,7 +41,7 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
     inputs = [file for script in recipe.scripts.values() for file in script.names.files]
     clock = [time.perf_counter()]
     store, vectors = Store(output, inputs), load_space(options.model).digest
-    methods, method_notes = evaluation.usable_methods(recipe.methods)
+    methods = list(dict.fromkeys(recipe.methods or METHODS))
     with _workers(options) as workers:
         versions = runner.try_engines(recipe, options.only, workers)
         plans = make_plans(recipe)
@@ -64,7 +65,7 @@ def run_benchmark(recipe: Recipe, output: Path, options: Options) -> dict[str, A
         "methods": methods,
         "vectors": vectors,
         "scripts": scripts,
-        "notes": method_notes + notes + [note for plan in plans for note in _notes(plan, scripts[plan.lang])],
+        "notes": notes + [note for plan in plans for note in _notes(plan, scripts[plan.lang])],
         "manifest": manifest,
         "seconds": {stage: round(end - start, 2) for stage, start, end in stages},
     }

@@ -11,9 +11,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from homoglyph.errors import HomoglyphError, require_extra
 from homoglyph.linking.correction import correct
-from homoglyph.linking.methods import METHODS, rank
+from homoglyph.linking.methods import rank
 from homoglyph.linking.records import MAX_CELL_LENGTH
 from homoglyph.scoring.api import score
 from homoglyph.scoring.corrections import corrections_between
@@ -23,7 +22,6 @@ from homoglyph_bench.store import Readings, Store, read_shard
 
 CLEAN_LIST = "clean list"
 BASELINE = "levenshtein"
-_STROKE_METHOD = "fuzzychinese-stroke"
 _CORRECTED_AT_ONCE = 10_000  # readings; the linker holds a few kilobytes for each
 Texts = NDArray[np.object_]
 Figures = dict[str, Any]
@@ -74,18 +72,6 @@ def _present(texts: Texts) -> NDArray[np.bool_]:
 
 def _rate(counts: ArrayLike, totals: ArrayLike | None = None) -> Figures | None:
     return rate_interval(counts, totals)._asdict() if np.size(counts) else None
-
-
-def usable_methods(named: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The `named` methods, which must be installed; or all that are, with a note on each that is not."""
-    try:
-        if not named or _STROKE_METHOD in named:
-            require_extra("strokes")
-    except HomoglyphError as error:
-        if named:
-            raise
-        return [method for method in METHODS if method != _STROKE_METHOD], [f"{_STROKE_METHOD} is left out: {error}"]
-    return list(dict.fromkeys(named or METHODS)), []
 
 
 def directions(engines: Iterable[str]) -> list[tuple[str, str]]:

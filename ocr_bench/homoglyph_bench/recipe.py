@@ -62,7 +62,7 @@ class Recipe(Section):
     vertical: Annotated[float, Field(ge=0, le=1)] = 0.0
     shard_names: Annotated[int, Field(ge=1, le=10_000)] = 250
     font_folders: tuple[Path, ...] = ()
-    methods: Annotated[tuple[str, ...], _among(METHODS)] = ()  # none named: all that are installed
+    methods: Annotated[tuple[str, ...], _among(METHODS)] = ()  # none named: all
     scripts: Annotated[dict[Lang, Script], Field(min_length=1)]
     engines: dict[Label, Reader] = Field(default_factory=lambda: {"rapidocr": Reader()})
 

@@ -12,7 +12,7 @@ from homoglyph.cache import cache_folder
 from homoglyph.digests import file_digest
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import write_text, written_whole
-from homoglyph_synth.names.archives import members, naming_damage
+from homoglyph_synth.archives import members, naming_damage
 
 _RECORD_VERSION = 1
 _GEONAMES = "https://download.geonames.org/export/dump"

@@ -7,10 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from homoglyph.errors import HomoglyphError
 from homoglyph.formats.tables.files import write_table
-from homoglyph.linking.settings import METHODS
-from homoglyph_bench.evaluation import usable_methods
 from homoglyph_bench.recipe import load_recipe
 from homoglyph_synth.downloads import DOWNLOADS
 
@@ -93,15 +90,6 @@ def test_a_folder_of_text_files_is_a_reading_too(run, bench, recipe):
 def test_a_faulty_recipe_is_refused_before_any_work(run, recipe, change, message):
     assert message in run("bench", recipe(**change), "-o", "out", code=2).stderr
     assert not Path("out").exists()
-
-
-def test_a_method_that_is_not_installed_is_refused_if_named_and_otherwise_noted(monkeypatch):
-    monkeypatch.setattr("homoglyph.errors.find_spec", lambda module: None)
-    methods, (note,) = usable_methods(())
-    assert set(METHODS) - set(methods) == {"fuzzychinese-stroke"}
-    assert "[strokes]" in note
-    with pytest.raises(HomoglyphError, match="strokes"):
-        usable_methods(["fuzzychinese-stroke"])
 
 
 def test_the_larger_recipes_cover_four_scripts_from_sources_that_can_be_fetched():

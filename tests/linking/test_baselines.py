@@ -50,7 +50,7 @@ def test_equal_to_the_original(names, misread, method, original):
 @pytest.mark.parametrize("analyzer", ["char", "stroke"])
 def test_equal_to_fuzzychinese(names, misread, analyzer, monkeypatch):
     if not (spec := find_spec("fuzzychinese")):
-        pytest.skip("needs the strokes extra")
+        pytest.skip("needs fuzzychinese, from the dev group")
     # It finds its own tables through a module that setuptools no longer has.
     locate = SimpleNamespace(resource_filename=lambda _, name: str(Path(spec.origin).with_name(name)))
     monkeypatch.setitem(sys.modules, "pkg_resources", locate)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from homoglyph.text.build_variants import build
 from homoglyph.text.variants import (
     FORMAT,
     TABLE,
@@ -15,6 +14,7 @@ from homoglyph.text.variants import (
     unify_radicals,
     variants_of,
 )
+from homoglyph_synth.train.shipped.build_variants import build
 
 VARIANTS = "關関 鐵鉄 髙高 﨑崎 會会 學学 爲為 說説 裏裡 邉辺 嶋島 濵浜 𠮷吉 發发 髮发 发発 淸清 无無 徃往 卽即"
 DIFFERENT = "己已 已巳 己巳 日曰 大太 未末 齊齋 干千 一壹 完煙 連聯 力カ"

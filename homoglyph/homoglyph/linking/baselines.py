@@ -1,16 +1,15 @@
 """The methods that people use now. Each gives the distances between any rows of two lists of names."""
 
+import lzma
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from importlib.metadata import distribution
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.errors import require_extra
 from homoglyph.kernels import worker_count
 from homoglyph.matching.strings import starts_of
 
@@ -81,12 +80,9 @@ def _tf_idf(spell: Callable[[str], str], left: list[str], right: list[str], _: i
 
 @cache
 def _stroke_table() -> dict[str, str]:
-    """Only FuzzyChinese's table is read: its code no longer imports under current setuptools."""
-    require_extra("strokes")
-    path = Path(str(distribution("fuzzychinese").locate_file("fuzzychinese/dict_chinese_stroke.txt")))
-    return {
-        char: "".join(strokes) for char, *strokes in (row.split(" ") for row in path.read_text("utf-8").split("\n"))
-    }
+    """FuzzyChinese's own table: a character, a space and its strokes in writing order."""
+    rows = lzma.decompress(files("homoglyph.text").joinpath("strokes.txt.xz").read_bytes()).decode().splitlines()
+    return {char: "".join(strokes) for char, *strokes in (row.split(" ") for row in rows)}
 
 
 def _strokes(name: str) -> str:

@@ -11,7 +11,7 @@ import regex
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.text.scripts import Lang, level, repertoire
-from homoglyph_synth.names.archives import lines_of, members, naming_damage
+from homoglyph_synth.archives import lines_of, members, naming_damage
 
 COUNTRIES: dict[Lang, tuple[str, ...]] = {"zhs": ("CN",), "zht": ("TW", "HK", "MO"), "ja": ("JP",), "ko": ("KR", "KP")}
 # Plain "zh" holds names of both kinds, which their characters tell apart.

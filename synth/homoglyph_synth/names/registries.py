@@ -7,7 +7,7 @@ from pathlib import Path
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.formats.text import codec_of
-from homoglyph_synth.names.archives import lines_of, members, naming_damage
+from homoglyph_synth.archives import lines_of, members, naming_damage
 
 TAIWAN_NAME_COLUMN = "公司名稱"
 # Columns of the National Tax Agency's corporate-number file, which has no header.

@@ -45,7 +45,7 @@ class Signs(NamedTuple):
     before_other_script: float
 
 
-# A logistic regression on rendered pages: see benchmarks/korean_spaces.py.
+# A logistic regression on rendered pages: see homoglyph_synth.train.shipped.korean_spaces.
 _WEIGHTS, _BIAS = Signs(12.1, 11.6, 19.4, 7.5, 8.3, 4.5, -4.5, 5.6), -8.4
 
 

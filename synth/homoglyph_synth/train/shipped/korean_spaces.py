@@ -1,6 +1,6 @@
 """Fit and measure the weights that tell Korean spaces from the other breaks in Tesseract's files.
 
-    python benchmarks/korean_spaces.py FONT_FOLDER
+    python -m homoglyph_synth.train.shipped.korean_spaces FONT_FOLDER
 
 Needs the `tesseract` command with `kor`. The folder held Debian's fonts-nanum, fonts-unfonts-core and fonts-baekmuk.
 A break's label is whether Tesseract's own plain text has a space there. The sentences are model-written.

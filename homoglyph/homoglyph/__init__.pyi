@@ -1,0 +1,33 @@
+from .books.api import flag as flag
+from .books.applying import apply as apply
+from .books.flagged import Flagged as Flagged
+from .books.searching import find as find
+from .engines import load_engine as load_engine
+from .errors import HomoglyphError as HomoglyphError
+from .formats.readings import read_pages as read_pages
+from .glyphs.neighbours import similar as similar
+from .glyphs.space import load_space as load_space
+from .linking.api import deduplicate as deduplicate
+from .linking.api import link as link
+from .linking.calibrated.api import fit_channel as fit_channel
+from .linking.calibrated.channel import Channel as Channel
+from .linking.calibrated.channel import load_channel as load_channel
+from .linking.calibrated.channel import save_channel as save_channel
+from .linking.correction import correct as correct
+from .linking.explanation import explain as explain
+from .matching.distance import distance as distance
+from .matching.search import Matches as Matches
+from .matching.search import search as search
+from .pages import Box as Box
+from .pages import Glyph as Glyph
+from .pages import Line as Line
+from .pages import Page as Page
+from .recognition.ids_table import load_ids as load_ids
+from .recognition.lookup import look_up as look_up
+from .recognition.prototypes import Recognition as Recognition
+from .recognition.prototypes import recognize as recognize
+from .scoring.api import Score as Score
+from .scoring.api import score as score
+from .wrapping.api import wrap as wrap
+
+__version__: str
