@@ -1,11 +1,15 @@
 from .books.api import flag as flag
+from .books.applying import Applied as Applied
 from .books.applying import apply as apply
 from .books.flagged import Flagged as Flagged
 from .books.searching import find as find
 from .engines import load_engine as load_engine
 from .errors import HomoglyphError as HomoglyphError
 from .formats.readings import read_pages as read_pages
+from .glyphs.neighbours import Lookalike as Lookalike
 from .glyphs.neighbours import similar as similar
+from .glyphs.prototypes import add_characters as add_characters
+from .glyphs.sets import export_sets as export_sets
 from .glyphs.space import load_space as load_space
 from .linking.api import deduplicate as deduplicate
 from .linking.api import link as link
@@ -23,11 +27,14 @@ from .pages import Glyph as Glyph
 from .pages import Line as Line
 from .pages import Page as Page
 from .recognition.ids_table import load_ids as load_ids
+from .recognition.lookup import describe as describe
 from .recognition.lookup import look_up as look_up
 from .recognition.prototypes import Recognition as Recognition
 from .recognition.prototypes import recognize as recognize
 from .scoring.api import Score as Score
 from .scoring.api import score as score
+from .scoring.comparing import compare as compare
+from .scoring.summary import Comparison as Comparison
 from .wrapping.api import wrap as wrap
 
 __version__: str

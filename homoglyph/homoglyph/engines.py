@@ -17,7 +17,7 @@ from PIL import Image
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.pages import Page
-from homoglyph.text.scripts import Lang, as_lang
+from homoglyph.text.scripts import Lang, optional_lang
 
 _GROUP = "homoglyph.engines"
 
@@ -73,7 +73,7 @@ def load_engine(
         raise HomoglyphError(f"There is no engine named {name!r}. Choose from {', '.join(engine_names())}.")
     if weights is not None and not Path(weights).is_dir():
         raise HomoglyphError(f"The weights for {name}, {weights}, are not a folder.")
-    settings = Settings(as_lang(lang) if lang else None, None if weights is None else Path(weights), threads)
+    settings = Settings(optional_lang(lang), None if weights is None else Path(weights), threads)
     return found[name.lower()].load()(settings)
 
 

@@ -1,5 +1,6 @@
 """A reading of a page: `Page` > `Line` > `Glyph`."""
 
+import reprlib
 import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,6 +39,9 @@ class Line:
     name: str
     glyphs: tuple[Glyph, ...]
 
+    def __repr__(self) -> str:
+        return f"<Line {self.name!r}: {reprlib.repr(self.text)}>"
+
     @property
     def text(self) -> str:
         return "".join(glyph.text for glyph in self.glyphs)
@@ -55,6 +59,9 @@ class Page:
     name: str
     lines: tuple[Line, ...]
     size: tuple[int, int] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Page {self.name!r}: {len(self.lines):,} lines, {reprlib.repr(self.text)}>"
 
     @property
     def text(self) -> str:

@@ -94,17 +94,17 @@ def _workers(options: Options) -> AbstractContextManager[Workers]:
 def _evaluate(
     plan: Plan, finished: Sequence[Readings], store: Store, methods: Sequence[str], options: Options
 ) -> dict[str, Any]:
-    sheet = evaluation.load_sheet(plan, (readings for readings in finished if readings.images == plan.key), store)
-    if not len(sheet.truth):
+    script = evaluation.load_rows(plan, (readings for readings in finished if readings.images == plan.key), store)
+    if not len(script.truth):
         raise HomoglyphError(f"None of the {plan.lang} names can be drawn. Give fonts that have its characters.")
-    directions = evaluation.directions(sheet.readings)
-    with progress(f"Linking {plan.lang}", len(directions) * len(methods) + len(sheet.readings), "step") as bar:
+    directions = evaluation.directions(script.readings)
+    with progress(f"Linking {plan.lang}", len(directions) * len(methods) + len(script.readings), "step") as bar:
         linker = evaluation.Linker(methods, None if options.scheduler else options.workers, options.model, bar.update)
         return {
-            "names": len(sheet.truth),
-            "skipped": len(plan.source.names) - len(sheet.truth),
-            "engines": {label: evaluation.score_engine(sheet, label, linker) for label in sheet.readings},
-            "linkage": [evaluation.link_direction(sheet, *direction, linker) for direction in directions],
+            "names": len(script.truth),
+            "skipped": len(plan.source.names) - len(script.truth),
+            "engines": {label: evaluation.score_engine(script, label, linker) for label in script.readings},
+            "linkage": [evaluation.link_direction(script, *direction, linker) for direction in directions],
         }
 
 

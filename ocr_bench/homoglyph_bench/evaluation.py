@@ -37,7 +37,7 @@ class Linker(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class ScriptRows:
     """A script's rows without their pixels. Texts have the shape (names, 2 views), and None where an engine failed.
 
     Spaces are removed throughout: engines differ in whether they write any, and names are linked without them.
@@ -49,7 +49,7 @@ class Sheet:
     failures: dict[str, Counter[str]]
 
 
-def load_sheet(plan: Plan, finished: Iterable[Readings], store: Store) -> Sheet:
+def load_rows(plan: Plan, finished: Iterable[Readings], store: Store) -> ScriptRows:
     def gathered(readings: Readings | None, *columns: str) -> pa.Table:
         return pa.concat_tables(read_shard(path, list(columns)) for path in store.shards(plan, readings))
 
@@ -57,7 +57,7 @@ def load_sheet(plan: Plan, finished: Iterable[Readings], store: Store) -> Sheet:
     read = {readings.label: gathered(readings, "reading", "error") for readings in finished}
     failures = {label: Counter(table["error"].drop_null().to_pylist()) for label, table in read.items()}
     texts = {label: _unspaced(table["reading"]) for label, table in read.items()}
-    return Sheet(images, _unspaced(images["text"]), texts, failures)
+    return ScriptRows(images, _unspaced(images["text"]), texts, failures)
 
 
 def _unspaced(column: pa.ChunkedArray) -> Texts:
@@ -81,10 +81,10 @@ def directions(engines: Iterable[str]) -> list[tuple[str, str]]:
     return pairs + [(label, CLEAN_LIST) for label in labels]
 
 
-def link_direction(sheet: Sheet, source: str, target: str, linker: Linker) -> Figures:
+def link_direction(script: ScriptRows, source: str, target: str, linker: Linker) -> Figures:
     """Top-1 accuracy of each method. Pairs that differ are linked among themselves, but a clean list stays whole."""
-    left = sheet.readings[source][:, 0]
-    right = sheet.truth[:, 1] if target == CLEAN_LIST else sheet.readings[target][:, 1]
+    left = script.readings[source][:, 0]
+    right = script.truth[:, 1] if target == CLEAN_LIST else script.readings[target][:, 1]
     everyone = np.flatnonzero(_present(left) & _present(right))
     differs = left[everyone] != right[everyone]
     differing = everyone[differs]
@@ -103,7 +103,7 @@ def link_direction(sheet: Sheet, source: str, target: str, linker: Linker) -> Fi
         "right": target,
         "all": _accuracies(on_all, everyone),
         "differing": _accuracies(on_differing, differing),
-        "examples": _examples(on_differing, differing, left, right, sheet),
+        "examples": _examples(on_differing, differing, left, right, script),
     }
 
 
@@ -133,11 +133,11 @@ def _accuracies(links: dict[str, _Links], rows: NDArray[np.intp]) -> Figures:
 
 
 def _examples(
-    links: dict[str, _Links], rows: NDArray[np.intp], left: Texts, right: Texts, sheet: Sheet
+    links: dict[str, _Links], rows: NDArray[np.intp], left: Texts, right: Texts, script: ScriptRows
 ) -> list[Figures]:
     """The first few pairs that differ, whatever became of them: the names are in random order, so nothing is picked."""
     return [
-        {"name": sheet.images["name"][2 * row].as_py(), "truth": sheet.truth[row, 0]}
+        {"name": script.images["name"][2 * row].as_py(), "truth": script.truth[row, 0]}
         | {"left": left[row], "right": right[row]}
         | {"links": {method: _chosen(found.partners[i], row, right) for method, found in links.items()}}
         for i, row in enumerate(rows[:8].tolist())
@@ -148,25 +148,25 @@ def _chosen(partner: int, row: int, right: Texts) -> Figures:
     return {"text": right[partner] if partner >= 0 else "", "correct": bool(partner == row)}
 
 
-def score_engine(sheet: Sheet, label: str, linker: Linker) -> Figures:
+def score_engine(script: ScriptRows, label: str, linker: Linker) -> Figures:
     """CER, and what correction does to it, on the images that every engine read."""
-    shared = np.logical_and.reduce([_present(texts) for texts in sheet.readings.values()]).ravel()
-    figures: Figures = {"failed": sheet.failures[label].total(), "errors": dict(sheet.failures[label].most_common(5))}
+    shared = np.logical_and.reduce([_present(texts) for texts in script.readings.values()]).ravel()
+    figures: Figures = {"failed": script.failures[label].total(), "errors": dict(script.failures[label].most_common(5))}
     if not shared.any():
         return figures | {"images": 0}
-    truth, read = sheet.truth.ravel()[shared].tolist(), sheet.readings[label].ravel()[shared].tolist()
+    truth, read = script.truth.ravel()[shared].tolist(), script.readings[label].ravel()[shared].tolist()
     before = score(truth, read, model=linker.model)
     errors, lengths = before.item_errors, before.item_lengths
     figures |= {"images": len(truth), "empty": read.count(""), "characters": before.length}
     figures |= {"cer": _rate(errors, lengths), "cer_folded": before.cer_folded}
     for column in ("font", "level", "vertical"):
-        coded = sheet.images[column].combine_chunks().dictionary_encode()
+        coded = script.images[column].combine_chunks().dictionary_encode()
         groups = coded.indices.to_numpy()[shared]
         figures[f"by_{column}"] = {
             _group_name(value): _rate(errors[groups == code], lengths[groups == code])
             for code, value in enumerate(coded.dictionary.to_pylist())
         }
-    corrected, names = [], sheet.truth[:, 0].tolist()
+    corrected, names = [], script.truth[:, 0].tolist()
     for start in range(0, len(read), _CORRECTED_AT_ONCE):
         corrected += correct(
             read[start : start + _CORRECTED_AT_ONCE], names, workers=linker.workers, model=linker.model

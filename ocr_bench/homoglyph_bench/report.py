@@ -1,13 +1,11 @@
-"""A benchmark's results, as a page and as a table for the terminal."""
+"""A benchmark's results, as a page."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from PIL import Image
-from rich import box
-from rich.table import Table
 
 from homoglyph.html import data_uri, render_page
 from homoglyph_bench.evaluation import BASELINE, CLEAN_LIST
@@ -45,37 +43,3 @@ def _pictures(plan: Plan, figures: dict[str, Any], store: Store) -> dict[tuple[i
                     "uri": data_uri(Image.open(io.BytesIO(row["image"]["bytes"])))
                 }
     return pictures
-
-
-def summary_tables(results: dict[str, Any]) -> Iterator[Table]:
-    """For each script: top-1 accuracy on the pairs that differ, a column a direction; then each engine's CER."""
-    for lang, script in results["scripts"].items():
-        title = f"{SCRIPT_NAMES[lang]}, {script['names']:,} names"
-        table = Table("Top-1 where the\ntwo texts differ", title=title, title_justify="left", box=box.SIMPLE_HEAD)
-        for direction in script["linkage"]:
-            table.add_column(f"{direction['left']}\n→ {direction['right']}", justify="right")
-        differing = [direction["differing"] for direction in script["linkage"]]
-        shares = (d["differing"]["pairs"] / max(d["all"]["pairs"], 1) for d in script["linkage"])
-        table.add_row("pairs that differ", *(f"{share:.1%}" for share in shares), style="dim")
-        for method in results["methods"]:
-            cells = (f"{d['methods'][method]['top1']['value']:.3f}" if d["pairs"] else "-" for d in differing)
-            table.add_row(method, *cells)
-        yield table
-        table = Table("Engine", box=box.SIMPLE_HEAD)
-        for heading in ("CER", "corrected", "fixed", "broken", "failed images"):
-            table.add_column(heading, justify="right")
-        for label, engine in script["engines"].items():
-            table.add_row(label, *_engine_cells(engine), f"{engine['failed']:,}")
-        yield table
-
-
-def _engine_cells(engine: dict[str, Any]) -> list[str]:
-    if not engine["images"]:
-        return ["-"] * 4
-    change = engine["correction"]
-    return [
-        f"{engine['cer']['value']:.1%}",
-        f"{change['cer_after']:.1%}",
-        f"{change['fixed']:,}",
-        f"{change['broken']:,}",
-    ]

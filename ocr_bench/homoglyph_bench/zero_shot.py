@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat
-from rich.table import Table
 
 from homoglyph.errors import HomoglyphError, require_extra
 from homoglyph.glyphs.collections import Collection, read_collection
@@ -115,14 +114,6 @@ def summary_rows(results: Mapping[str, Any]) -> list[list[str]]:
         ]
         rows.append([*about, f"{run['epochs']:g}", *rates, *times])
     return rows
-
-
-def summary_table(results: Mapping[str, Any]) -> Table:
-    header, *rows = summary_rows(results)
-    table = Table(*header, title=f"Top-1 on the last {len(UNSEEN):,} of {len(CLASSES):,} candidates")
-    for row in rows:
-        table.add_row(*row)
-    return table
 
 
 def run_protocol(

@@ -8,7 +8,7 @@ from lxml import etree
 
 import homoglyph
 from books.bookmaking import COLUMNS, by_line, print_page, rows_of, save_reading
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
 from homoglyph.formats.ocr.rewriting_tables import rewrite_table
 from homoglyph.formats.ocr.writers import write_pages
@@ -128,7 +128,7 @@ FILES = {
 @pytest.mark.parametrize(("format", "kept"), [("alto", 'STYLEREFS="s"'), ("page", "汝"), ("hocr", "<em>安石</em>")])
 def test_every_level_that_holds_the_text_is_changed(tmp_path, format, kept):
     (tmp_path / "p.xml").write_text(FILES[format], "utf-8")
-    edits = {1: [Edit(0, "之", "", BOX)], 2: [Edit(0, "女", "安", BOX), Edit(1, "", "石", BOX)]}
+    edits = {1: [TextEdit(0, "之", "", BOX)], 2: [TextEdit(0, "女", "安", BOX), TextEdit(1, "", "石", BOX)]}
     rewrite_markup(read_files(tmp_path / "p.xml")[0], Revision(edits, []), tmp_path / "new.xml")
     written = (tmp_path / "new.xml").read_text("utf-8")
     assert lines_in(tmp_path / "new.xml") == ["王安石"] and kept in written and not {"之", "女"} & set(written)
@@ -142,7 +142,7 @@ def test_every_level_that_holds_the_text_is_changed(tmp_path, format, kept):
 def test_a_real_file_changes_in_one_character_only(shared_data, tmp_path, name):
     (file,) = read_files(shared_data / "formats" / name)
     before, old = etree.tostring(file.root, method="c14n").decode(), file.pages[0].text[0]
-    rewrite_markup(file, Revision({0: [Edit(0, old, "𠮷", BOX)]}, []), tmp_path / "new.xml")
+    rewrite_markup(file, Revision({0: [TextEdit(0, old, "𠮷", BOX)]}, []), tmp_path / "new.xml")
     after = etree.tostring(read_files(tmp_path / "new.xml")[0].root, method="c14n").decode()
     assert after != before and after.replace("𠮷", old) == before
 
@@ -151,7 +151,7 @@ def test_a_table_keeps_its_title_its_quoting_and_its_other_columns(tmp_path):
     typed = 'Volume 1\r\n\r\nPage;note;X0;Y0;X1;Y1;Text\r\np;"a;b";0;0;9;9.0;"王女"\r\n\r\np;007;0;9;9;18;之\r\n'
     (tmp_path / "r.csv").write_bytes(typed.encode("cp932"))
     new_line = ("p", Line("n", (Glyph("山", BOX),)))
-    revision = Revision({0: [Edit(1, "女", "𠮷", BOX)], 1: [Edit(0, "之", "=1+1", BOX)]}, [new_line])
+    revision = Revision({0: [TextEdit(1, "女", "𠮷", BOX)], 1: [TextEdit(0, "之", "=1+1", BOX)]}, [new_line])
     rewrite_table(read_files(tmp_path / "r.csv", encoding="cp932")[0], revision, "cp932", tmp_path / "new.csv")
     expected = typed.replace("女", "𠮷").replace("之", "'=1+1") + "p;;0;0;9;9;山\r\n"
     assert (tmp_path / "new.csv").read_bytes().decode("utf-8-sig") == expected
@@ -164,7 +164,10 @@ def test_a_workbook_keeps_its_other_sheets(tmp_path):
     book.create_sheet("notes")["A1"] = "=1+1"
     book.save(tmp_path / "r.xlsx")
     rewrite_table(
-        read_files(tmp_path / "r.xlsx")[0], Revision({0: [Edit(0, "女", "=安", BOX)]}, []), None, tmp_path / "new.xlsx"
+        read_files(tmp_path / "r.xlsx")[0],
+        Revision({0: [TextEdit(0, "女", "=安", BOX)]}, []),
+        None,
+        tmp_path / "new.xlsx",
     )
     new = openpyxl.load_workbook(tmp_path / "new.xlsx")
     assert (new.active["A1"].value, new["notes"]["A1"].value) == ("Volume 1", "=1+1")

@@ -17,7 +17,7 @@ import homoglyph
 from books.bookmaking import COLUMNS, by_line, corrected_text, print_page
 from homoglyph import HomoglyphError
 from homoglyph.engines import load_engine
-from homoglyph.wrapping.retexting import with_texts
+from homoglyph.formats.ocr.retexting import with_texts
 from homoglyph_synth.rendering import render_line
 
 LINES = COLUMNS[3:6]

@@ -64,7 +64,7 @@ def test_a_packed_list_of_names(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "MAX_LIST_BYTES", 1000)
     (path := tmp_path / "a.txt.gz").write_bytes(gzip.compress("山川\n".encode() * 1000))
     with pytest.raises(HomoglyphError, match="1,000 bytes of names"):
-        sources.sample_names(sources.Source(files=(path,)), "ja", 5)
+        sources.sample_names(sources.NameSource(files=(path,)), "ja", 5)
 
 
 @pytest.mark.parametrize("name", ["book.tif", "book.pdf"])

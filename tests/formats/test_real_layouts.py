@@ -11,7 +11,7 @@ from lxml import etree
 from formats.test_readings import ALTO, HOCR, LINES, NDLOCR, VISION
 from homoglyph import HomoglyphError, score
 from homoglyph.engines import load_engine
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
 from homoglyph.formats.readings import read_files, read_pages
 from homoglyph.glyphs.fonts import load_font, packaged_faces, select_faces
@@ -73,7 +73,7 @@ def test_a_page_regions_lines_come_in_its_own_order(tmp_path, page, order):
 
 def test_correcting_a_line_corrects_its_regions_text_in_that_order(tmp_path):
     (page,) = read(tmp_path, region(own="甲\n乙\n丙"))
-    revision = Revision({0: [Edit(0, "甲", "申", page.lines[0].box)]}, [])
+    revision = Revision({0: [TextEdit(0, "甲", "申", page.lines[0].box)]}, [])
     rewrite_markup(read_files(tmp_path / "p1.xml")[0], revision, tmp_path / "new.xml")
     assert read_pages(tmp_path / "new.xml")[0].text == "申\n乙\n丙"
 

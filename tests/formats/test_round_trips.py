@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.formats.ocr.rewriting_markup import rewrite_markup
 from homoglyph.formats.ocr.writers import SUFFIXES, write_pages
 from homoglyph.formats.readings import read_files, read_pages
 from homoglyph.pages import Box, Glyph, Line, Page
-from homoglyph.scoring.sources import read_source
+from homoglyph.scoring.transcripts import read_transcript
 
 SCRIPTS = [
     list("資本金は250000円ｶﾀカナー。「」"),
@@ -81,7 +81,7 @@ def test_any_page_reads_back_as_the_same_text(tmp_path, format):
         pages = [random_page(rng, name) for name in ["p1", "第2頁"][: 2 if format in ("hocr", "table") else 1]]
         path = written(pages, format, tmp_path)
         if format == "text":
-            assert read_source(path, role="reading").texts == {"out": pages[0].text + "\n"}
+            assert read_transcript(path, role="reading").texts == {"out": pages[0].text + "\n"}
         else:
             assert [(page.name, page.text) for page in read_pages(path)] == [(page.name, page.text) for page in pages]
 
@@ -107,7 +107,7 @@ def test_a_file_corrected_in_place_reads_back_corrected(tmp_path, format):
         (file,) = read_files(written([random_page(rng)], format, tmp_path))
         glyphs = [glyph for line in file.pages[0].lines for glyph in line.glyphs]
         edits = {
-            row: [Edit(0, glyph.text[0], rng.choice(["山", "한", "A", "山川"]), glyph.box)]
+            row: [TextEdit(0, glyph.text[0], rng.choice(["山", "한", "A", "山川"]), glyph.box)]
             for row, glyph in enumerate(glyphs)
             if glyph.text[:1].strip() and rng.random() < 0.3
         }

@@ -12,7 +12,7 @@ import pytest
 
 import homoglyph
 from homoglyph import HomoglyphError
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.formats.ocr.rewriting_tables import rewrite_table
 from homoglyph.formats.readings import read_files
 from homoglyph.formats.tables.files import (
@@ -214,7 +214,7 @@ def test_stata_files_in_any_encoding_give_their_labels(tmp_path, version, encodi
 )
 def test_a_corrected_table_differs_in_the_correction_alone(tmp_path, typed):
     (path := tmp_path / "a.csv").write_bytes(typed.encode())
-    revision = Revision({1: [Edit(0, "女", "安", Box(0, 9, 9, 18))]}, [])
+    revision = Revision({1: [TextEdit(0, "女", "安", Box(0, 9, 9, 18))]}, [])
     rewrite_table(read_files(path)[0], revision, None, tmp_path / "new.csv")
     assert (tmp_path / "new.csv").read_bytes().decode() == typed.replace("女", "安")
 

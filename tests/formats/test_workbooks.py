@@ -14,7 +14,7 @@ import xlsxwriter
 from openpyxl.comments import Comment
 
 from homoglyph import HomoglyphError
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.formats.ocr.rewriting_tables import rewrite_table
 from homoglyph.formats.readings import read_files
 from homoglyph.formats.tables.files import read_table, text_column
@@ -152,7 +152,7 @@ def test_a_reading_on_two_sheets_is_corrected_in_place(tmp_path):
     header = ["page", "x0", "y0", "x1", "y1", "text"]
     book = workbook(a=[header, ["p1", 0, 0, 9, 9, "王"]], b=[["Volume 2"], header, [], ["p2", 0, 0, 9, 9, "女"]])
     book.save(path := tmp_path / "r.xlsx")
-    revision = Revision({1: [Edit(0, "女", "安", Box(0, 0, 9, 9))]}, [])
+    revision = Revision({1: [TextEdit(0, "女", "安", Box(0, 0, 9, 9))]}, [])
     rewrite_table(read_files(path)[0], revision, None, new := tmp_path / "new.xlsx")
     assert text_column(read_table(new, columns=["text"]), "text", new) == ["王", "安"]
     assert openpyxl.load_workbook(new)["b"]["F4"].value == "安"

@@ -9,7 +9,8 @@ import homoglyph
 from homoglyph import HomoglyphError
 from homoglyph.glyphs.encoder import VERSION_KEY, load_encoder
 from homoglyph.glyphs.space import SHIPPED
-from homoglyph.text.scripts import ASCII, HANGUL, KANA, PUNCTUATION, code_points, span
+from homoglyph.text.blocks import Block
+from homoglyph.text.scripts import ASCII, HANGUL, KANA, PUNCTUATION, code_points
 
 
 @pytest.fixture
@@ -19,7 +20,12 @@ def model(tmp_path):
 
 def test_the_table_covers_the_scripts():
     space = homoglyph.load_space()
-    text = span(0x4E00, 0x9FEF) + span(0x3400, 0x4DB5) + span(0x20000, 0x2A6D6) + span(0x3105, 0x312F)
+    text = (
+        Block(0x4E00, 0x9FEF).chars
+        + Block(0x3400, 0x4DB5).chars
+        + Block(0x20000, 0x2A6D6).chars
+        + Block(0x3105, 0x312F).chars
+    )
     assert len(space.codes) >= 85_000
     assert (space.rows(code_points(text + HANGUL + KANA + ASCII + PUNCTUATION)) >= 0).all()
 

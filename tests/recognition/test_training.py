@@ -106,6 +106,19 @@ def test_font_matching_names_unseen_classes_from_one_drawing_each(run, world, fa
     assert np.mean(np.array(found) == list(chars)) > 0.8
 
 
+def test_a_recogniser_finds_its_fonts_after_both_have_moved(run, world, face, tmp_path, monkeypatch):
+    (tmp_path / "old" / "fonts").mkdir(parents=True)
+    (tmp_path / "old" / "fonts" / face.path.name).symlink_to(face.path)
+    monkeypatch.chdir(tmp_path / "old")
+    recipe = recipe_in(tmp_path, "font")
+    recipe.write_text(recipe.read_text("utf-8") + 'font_folders = ["fonts"]', "utf-8")
+    run("train", recipe, "--ids", world / "ids.txt", "-o", "runs/one", "--workers", 1)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old").rename("new")
+    options = "--recogniser", "new/runs/one", "--ids", world / "ids.txt", "--candidates", "山"
+    assert run("recognize", world / "glyph.png", *options).stdout.split("\t")[1] == "山"
+
+
 @pytest.mark.parametrize("family", ["align-regions", "font"])
 def test_no_picture_of_an_unseen_class_reaches_training(world, face, gnt, tmp_path, monkeypatch, family):
     """Weights are the same whatever the unseen classes look like, no font draws one, and no encoder is opened."""

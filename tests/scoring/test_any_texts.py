@@ -5,8 +5,8 @@ from homoglyph import score
 from homoglyph.scoring.corrections import corrections_between
 from homoglyph.scoring.pairing import pair_up
 from homoglyph.scoring.report import render_report
-from homoglyph.scoring.sources import Source
-from homoglyph.scoring.summary import Entry, summarise
+from homoglyph.scoring.summary import ScoredReading, summarise
+from homoglyph.scoring.transcripts import Transcript
 
 PIECES = [
     "山川商店",
@@ -29,14 +29,16 @@ def test_any_texts_give_figures_that_agree_and_a_report():
         truth, reading = (
             dict(zip("abcdefghijklmnopqrstuvwxy", map("".join, side), strict=False)) for side in (truths, readings)
         )
-        paired = pair_up(Source("truth", "named", truth), [Source("reading", "named", reading)])
+        paired = pair_up(Transcript("truth", "named", truth), [Transcript("reading", "named", reading)])
         texts = paired.texts() if turn % 2 == 0 else (truth.values(), reading.values())
         result = score(*texts, line_breaks=rng.random() < 0.5)
         assert sum(result.parts.values()) == result.errors
         assert min(result.parts.values()) >= 0
         assert sorted(result.ordered.reading.symbols) == sorted(result.reading.symbols)
         assert bool(result.order_faults) == bool(result.parts["order"])
-        summary = summarise("truth", [Entry("reading", result, None, corrections_between(result, result))])
+        summary = summarise(
+            "truth", [ScoredReading("reading", result, None, corrections_between(result, result))]
+        ).summary
         assert json.loads(json.dumps(summary))["readings"][0]["corrections"]["missed"] == result.errors
         if turn % 10 == 0:
             assert "CER, pooled" in render_report(summary, paired, [result], {})

@@ -132,9 +132,9 @@ def test_mistakes(run, files, arguments, message):
     assert message in run("score", *arguments.split(), code=2).stderr
 
 
-def test_empty_texts_get_a_whole_report(run, files, scored):
+def test_an_empty_reading_gets_a_whole_report(run, files, scored):
     files({"empty.txt": "", "a.txt": "東京都"})
-    assert counts(scored("empty.txt", "a.txt", "empty.txt", "-o", "out")) == [(3, 0), (0, 0)]
+    assert counts(scored("a.txt", "a.txt", "empty.txt", "-o", "out")) == [(0, 3), (3, 3)]
     assert "100.00% (3/3)" in run("score", "a.txt", "empty.txt", "-o", "out").stdout
 
 
@@ -159,3 +159,15 @@ def test_one_text_with_form_feeds_is_its_pages_in_order(run, files, end):
     files({"read/p2.txt": "山川\n商店", "read/p10.txt": "太和"})
     whole, paged = (json.loads(run("score", "truth", name, "--json").stdout) for name in ("read.txt", "read"))
     assert json.dumps(whole).replace("read.txt", "read") == json.dumps(paged)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("empty.txt", "ocr.txt"), ("blank.txt", "ocr.txt", "--by-line"), ("both.csv",), ("truth", "ocr")],
+)
+def test_a_wholly_empty_truth_is_refused(run, files, tmp_path, arguments):
+    files({"empty.txt": "", "blank.txt": " \n\n", "ocr.txt": "山川\n", "both.csv": "truth,reading\n,山川\n ,大和\n"})
+    files({"truth/1.txt": "", "truth/2.txt": "\n", "ocr/1.txt": "山川", "ocr/2.txt": "大和"})
+    result = run("score", *arguments, "-o", "report", code=2)
+    assert f"There is no text in {arguments[0]}" in result.stderr
+    assert not result.stdout and not (tmp_path / "report").exists()

@@ -11,7 +11,7 @@ import pytest
 from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.fonts import cached_font_folder, faces_in, packaged_faces
 from homoglyph_synth.downloads import DOWNLOADS
-from homoglyph_synth.names.sources import Source, sample_names
+from homoglyph_synth.names.sources import NameSource, sample_names
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_a_file_is_fetched_once_and_recorded_with_its_hash_and_credit(run, mirro
 def test_fetched_names_are_what_a_recipe_reads(run, mirror):
     address, served = mirror
     with pytest.raises(HomoglyphError, match="homoglyph data moea"):
-        sample_names(Source(source="moea"), "zht", 5)
+        sample_names(NameSource(source="moea"), "zht", 5)
     with zipfile.ZipFile(served / "moea/companies.csv", "w") as archive:
         archive.writestr("董監事資料集.csv", "統一編號,公司名稱\n00000007,山川企業有限公司\n")
     for file in DOWNLOADS["geonames"].files:
@@ -56,8 +56,8 @@ def test_fetched_names_are_what_a_recipe_reads(run, mirror):
         with zipfile.ZipFile(served / "geonames" / file, "w") as archive:
             archive.writestr("XX.txt", "9\t1\tko\t서울\t\t\t\t\t\t" if "alternate" in file else place)
     run("data", "moea", "geonames", "--mirror", address)
-    assert sample_names(Source(source="moea"), "zht", 5).names == ["山川企業有限公司"]
-    assert sample_names(Source(source="geonames"), "ko", 5).names == ["서울"]
+    assert sample_names(NameSource(source="moea"), "zht", 5).names == ["山川企業有限公司"]
+    assert sample_names(NameSource(source="geonames"), "ko", 5).names == ["서울"]
 
 
 def test_fetched_fonts_are_found(run, mirror):

@@ -5,11 +5,11 @@ import zipfile
 import pytest
 
 from homoglyph.errors import HomoglyphError
-from homoglyph_synth.names.sources import Source, sample_names
+from homoglyph_synth.names.sources import NameSource, sample_names
 
 
 def names(lang, *files, count=100, **source):
-    return set(sample_names(Source(files=files, **source), lang, count).names)
+    return set(sample_names(NameSource(files=files, **source), lang, count).names)
 
 
 def zipped(path, **members):
@@ -91,9 +91,9 @@ def test_a_sample_depends_on_the_seed_but_not_on_order_repeats_or_compression(tm
     listed = [f"山{chr(0x4E00 + i)}村" for i in range(3000)]
     (plain := tmp_path / "a.txt").write_text("\n".join(listed), "utf-8")
     (packed := tmp_path / "b.txt.xz").write_bytes(lzma.compress(" \r\n\r\n".join(listed[::-1] * 2).encode("gb18030")))
-    first = sample_names(Source(files=(plain,), credit="Our list"), "zhs", 50)
-    assert first.names == sample_names(Source(files=(packed,)), "zhs", 3000).names[:50]
-    assert first.names != sample_names(Source(files=(plain,)), "zhs", 50, seed=1).names
+    first = sample_names(NameSource(files=(plain,), credit="Our list"), "zhs", 50)
+    assert first.names == sample_names(NameSource(files=(packed,)), "zhs", 3000).names[:50]
+    assert first.names != sample_names(NameSource(files=(plain,)), "zhs", 50, seed=1).names
     assert (first.credit, first.files) == ("Our list", [("a.txt", hashlib.sha256(plain.read_bytes()).hexdigest())])
 
 

@@ -7,14 +7,12 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
+from homoglyph.text import blocks
 from homoglyph.text.variants import unify_radicals
 
-# Runs of kana, Han and Hangul: the first code point of each, and the one after its last.
-_LETTER_EDGES = np.ravel(
-    [
-        *((0x3005, 0x3008), (0x3041, 0x3097), (0x309D, 0x309F), (0x30A1, 0x30FB), (0x30FD, 0x30FF)),
-        *((0x3400, 0x4DC0), (0x4E00, 0xA000), (0xAC00, 0xD7A4), (0xF900, 0xFB00), (0x20000, 0x40000)),
-    ]
+_LETTERS = (
+    *(blocks.HIRAGANA, blocks.HIRAGANA_REPEATS, blocks.KATAKANA, blocks.KATAKANA_REPEATS, blocks.HANGUL_SYLLABLES),
+    *(blocks.HAN_MARKS, blocks.HAN_EXTENSION_A, blocks.UNIFIED_HAN, blocks.COMPATIBILITY_HAN, blocks.HAN_PLANES),
 )
 _CLUSTER = regex.compile(r"\X")
 
@@ -37,7 +35,7 @@ def is_letter(char: str) -> bool:
 
 def are_letters(codes: NDArray[np.integer]) -> NDArray[np.bool_]:
     """Which fill a square. The rest (punctuation, digits, Latin) are marks, told apart by size and place."""
-    return np.searchsorted(_LETTER_EDGES, codes, "right") % 2 == 1
+    return blocks.in_blocks(codes, *_LETTERS)
 
 
 @cache
@@ -67,4 +65,4 @@ def advance(char: str) -> float:
     """The room that a character takes in its line, in pitches."""
     if is_blank(char):
         return 1.0 if char == "\u3000" else 0.3
-    return 0.55 if char.isascii() or "｡" <= char <= "ﾟ" else 0.8 if is_small(char) else 1.0
+    return 0.55 if char.isascii() or blocks.HALF_WIDTH_KANA.holds(char) else 0.8 if is_small(char) else 1.0

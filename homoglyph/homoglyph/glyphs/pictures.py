@@ -1,10 +1,10 @@
 """Look-alikes as a picture."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PIL import Image, ImageDraw, ImageFont
 
-from homoglyph.glyphs.fonts import Face, draw_glyph
+from homoglyph.glyphs.fonts import Face, draw_glyph, find_faces
 
 _CELL, _CAPTION, _EM = 104, 40, 80
 
@@ -15,6 +15,12 @@ def glyph_cell(char: str, cosine: float | None, faces: Sequence[Face]) -> Cell:
     """`char` in the first face that draws it. Where none does, its caption stands alone."""
     glyph = next(filter(None, (draw_glyph(face, char, _EM) for face in faces)), None)
     return glyph, f"U+{ord(char):04X}" + ("" if cosine is None else f"\n{cosine:.2f}")
+
+
+def draw_lookalikes(found: Mapping[str, Sequence[tuple[str, float]]]) -> Image.Image:
+    """A row for each character, and after it what `similar` found."""
+    faces = find_faces()
+    return contact_sheet([[glyph_cell(*cell, faces) for cell in [(char, None), *own]] for char, own in found.items()])
 
 
 def contact_sheet(rows: Sequence[Sequence[Cell]], *, ruled: bool = True) -> Image.Image:

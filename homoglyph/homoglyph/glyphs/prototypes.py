@@ -1,20 +1,34 @@
 """Making characters' vectors from fonts."""
 
+import os
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.glyphs.encoder import Encoder
-from homoglyph.glyphs.fonts import Face, coverage, draw_glyph
+from homoglyph.files import PathLike, refuse_overwriting, settled
+from homoglyph.glyphs.encoder import Encoder, encoder_digest
+from homoglyph.glyphs.fonts import Face, coverage, draw_glyph, faces_in
 from homoglyph.glyphs.prepare import prepare_images
-from homoglyph.glyphs.space import GlyphSpace, quantised
+from homoglyph.glyphs.space import (
+    ENCODER_FILE,
+    MODEL_FILES,
+    SHIPPED,
+    VECTORS_FILE,
+    GlyphSpace,
+    load_space,
+    quantised,
+    save_model,
+)
+from homoglyph.outputs import Outputs, Signature
 from homoglyph.progress import progress
-from homoglyph.text.scripts import tiers
+from homoglyph.text.scripts import code_points, tiers
 
 _CHUNK = 2048
 _COARSE_SIZE = 10  # pixels to the em
@@ -81,3 +95,30 @@ def with_characters(
         raise HomoglyphError(f"The fonts do not draw {len(blank):,} of the characters: {shown}.")
     merged, first = np.unique(np.concatenate([drawn, *(each.codes for each in others)]), return_index=True)
     return replace(space, codes=merged, table=np.concatenate([table, *(each.table for each in others)])[first])
+
+
+class Added(NamedTuple):
+    """The glyph space as it was saved, and how many of its characters are `new`."""
+
+    space: GlyphSpace
+    new: int
+
+
+def add_characters(
+    fonts: PathLike | Iterable[PathLike], output: PathLike, *, chars: str | None = None, model: PathLike | None = None
+) -> Added:
+    """Save in the folder `output` a model that also has the characters of `fonts`, as `homoglyph vectors` does.
+
+    `chars` are drawn afresh; by default, all that the fonts have and the model lacks. A second call adds to the first.
+    """
+    paths, folder = list(map(Path, [fonts] if isinstance(fonts, str | os.PathLike) else fonts)), Path(output)
+    refuse_overwriting(folder, [Path(model or SHIPPED)])
+    faces, space = [face for path in paths for face in faces_in(path)], load_space(model)
+    encoder, table = settled(folder / ENCODER_FILE), settled(folder / VECTORS_FILE)
+    if encoder.is_file() and encoder_digest(encoder) != space.digest:
+        raise HomoglyphError(f"{folder} holds another encoder. Choose another folder.")
+    outputs = Outputs("vectors", [folder / name for name in MODEL_FILES], paths, Signature(table, b"version.npy"))
+    kept = load_space(table.parent) if table.is_file() else None
+    grown = with_characters(space, faces, code_points("".join(chars.split())) if chars else None, kept)
+    save_model(grown, folder, outputs)
+    return Added(grown, len(grown.codes) - len((kept or space).codes))

@@ -1,7 +1,5 @@
 """Homoglyph sets: every character's nearest others, as a table."""
 
-from pathlib import Path
-
 import numpy as np
 import pyarrow as pa
 
@@ -12,19 +10,19 @@ from homoglyph.glyphs.nearest import nearest
 from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.space import load_space
 from homoglyph.progress import progress
-from homoglyph.text.scripts import Lang, from_code_points
+from homoglyph.text.scripts import from_code_points, optional_lang
 
 _CHUNK = 4096
 MAX_ROWS = 100_000_000
 
 
 def export_sets(
-    path: Path, *, top: int, rare: bool = False, lang: Lang | None = None, model: PathLike | None = None
+    output: PathLike, *, top: int, rare: bool = False, lang: str | None = None, model: PathLike | None = None
 ) -> None:
     """Write `char, rank, neighbour, cosine`, with `top` rows a character. `rare` and `lang` are as for `similar`."""
-    check_table_path(path)
+    check_table_path(output)
     space = load_space(model)
-    codes = answer_codes(space, rarest=4 if rare else 1, lang=lang)
+    codes = answer_codes(space, rarest=4 if rare else 1, lang=optional_lang(lang))
     if len(codes) * top > MAX_ROWS:
         raise HomoglyphError(f"{len(codes):,} characters by {top:,} look-alikes is over {MAX_ROWS:,} rows.")
     vectors, chars = space.vectors(codes), pa.array(list(from_code_points(codes)))
@@ -44,4 +42,4 @@ def export_sets(
             }
             parts.append(pa.table(columns))
             bar.update(len(rows))
-    write_table(pa.concat_tables(parts), path)
+    write_table(pa.concat_tables(parts), output)

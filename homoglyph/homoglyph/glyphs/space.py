@@ -33,6 +33,9 @@ class GlyphSpace:
     digest: str
     encoder_path: Path
 
+    def __repr__(self) -> str:
+        return f"<GlyphSpace: {len(self.codes):,} characters, {self.table.shape[1]} dimensions>"
+
     @cached_property
     def encoder(self) -> Encoder:
         return load_encoder(self.encoder_path)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from homoglyph.kernels import worker_count
 from homoglyph.matching.strings import starts_of
+from homoglyph.text import blocks
 
 Rows = NDArray[np.intp]
 # Given right rows, a function from left rows to the matrix of distances.
@@ -86,7 +87,7 @@ def _stroke_table() -> dict[str, str]:
 
 
 def _strokes(name: str) -> str:
-    return "*".join(_stroke_table().get(char, char if "\u4e00" <= char <= "\u9fff" else "") for char in name)
+    return "*".join(_stroke_table().get(char, char if blocks.UNIFIED_HAN.holds(char) else "") for char in name)
 
 
 BASELINES: dict[str, Callable[[list[str], list[str], int | None], Measure]] = {

@@ -14,9 +14,9 @@ from homoglyph.recognition.ids import ARITY, Node
 OPERATORS = tuple(ARITY)
 SLOTS = 1 + 3 * len(OPERATORS)
 
-Box = tuple[float, float, float, float]
-_WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
-_INSIDE: dict[str, Box] = {
+Region = tuple[float, float, float, float]
+_WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
+_INSIDE: dict[str, Region] = {
     "⿴": (0.2, 0.2, 0.8, 0.8),
     "⿵": (0.2, 0.3, 0.8, 0.95),
     "⿶": (0.2, 0.05, 0.8, 0.75),
@@ -57,7 +57,7 @@ def _extent(tree: Node, axis: int) -> float:
     return sum(extents) if _AXES.get(tree.symbol) == axis else max(extents) + 0.5 * (tree.symbol in _INSIDE)
 
 
-def _shares(tree: Node) -> list[Box]:
+def _shares(tree: Node) -> list[Region]:
     """Each part's box within its parent's."""
     if tree.symbol not in _AXES:
         return [_WHOLE, _INSIDE.get(tree.symbol, _WHOLE)][: len(tree.parts)]
@@ -73,7 +73,7 @@ def _rows(tree: Node) -> NDArray[np.float32]:
     """For each node: its slot, its box, then its kin."""
     rows: list[list[float]] = []
 
-    def add(node: Node, slot: int, box: Box, parent: int) -> int:
+    def add(node: Node, slot: int, box: Region, parent: int) -> int:
         row, (x, y, right, bottom) = len(rows), box
         rows.append([slot, *box, row, parent, -1, -1, -1])
         for place, (part, (x0, y0, x1, y1)) in enumerate(zip(node.parts, _shares(node), strict=True)):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.text import blocks
 from homoglyph.text.variants import without_selectors
 
 APPROXIMATELY = "〾"
 ARITY = {**dict.fromkeys("⿰⿱⿴⿵⿶⿷⿸⿹⿺⿻⿼⿽㇯", 2), **dict.fromkeys("⿲⿳", 3), **dict.fromkeys("⿾⿿〾", 1)}
 MAX_SYMBOLS = 200
 # An unencoded component is a number in braces (BabelStone) or an entity (CHISE). A selector stays with its character.
-_SYMBOL = re.compile(r"\{\d+\}|&[\w+-]+;|.[\ufe00-\ufe0f\U000e0100-\U000e01ef]?", re.DOTALL)
+_SYMBOL = re.compile(r"\{\d+\}|&[\w+-]+;|." + f"{blocks.SELECTOR}?", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,9 @@ class Node:
     @property
     def components(self) -> list[str]:
         return [node.symbol for node in self.walk() if not node.parts]
+
+    def __repr__(self) -> str:
+        return f"<Node {self}>"
 
     def __str__(self) -> str:
         return "".join(node.symbol for node in self.walk())

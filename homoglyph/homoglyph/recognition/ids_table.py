@@ -14,14 +14,15 @@ from homoglyph.files import PathLike
 from homoglyph.formats.limits import check_limit
 from homoglyph.formats.text import decode, split_lines
 from homoglyph.recognition.ids import MAX_SYMBOLS, Node, checked_symbols, exact, parse
-from homoglyph.text.scripts import Lang, span
+from homoglyph.text import blocks
+from homoglyph.text.scripts import Lang, as_lang
 
 Fineness = Literal["written", "coarse", "fine", "strokes"]
 MAX_BYTES = 64 << 20
 
 _REGIONS: dict[Lang, str] = {"zhs": "G", "zht": "T", "ja": "J", "ko": "K"}
 _RADICALS = frozenset(
-    unicodedata.normalize("NFKC", span(0x2F00, 0x2FD5))
+    unicodedata.normalize("NFKC", blocks.KANGXI_RADICALS.chars)
     + "亻刂忄扌氵灬犭王𤣩礻衤罒艹辶阝𥫗糹訁釒飠牜𧾷覀耂纟讠钅饣贝见车门韦页风飞马鱼鸟齿龙长"
 )
 _TANGLES = frozenset("⿻⿾⿿")  # their parts do not lie apart as they do alone
@@ -43,17 +44,20 @@ class IdsTable:
     source: Path
     _trees: dict[tuple[str, Fineness, str], Node] = field(default_factory=dict, repr=False)
 
-    def tree(self, char: str, fineness: Fineness = "coarse", lang: Lang = "zhs") -> Node:
-        """The character as `lang` writes it. One that the table does not split is a tree of itself alone."""
+    def __repr__(self) -> str:
+        return f"<IdsTable {self.source.name!r}: {len(self.forms):,} characters>"
+
+    def tree(self, char: str, fineness: Fineness = "coarse", lang: str | None = None) -> Node:
+        """The character as `lang` (by default zhs) writes it. One that the table does not split is a lone node."""
         return self.expand(Node(char), fineness, lang)
 
-    def expand(self, tree: Node, fineness: Fineness = "coarse", lang: Lang = "zhs") -> Node:
+    def expand(self, tree: Node, fineness: Fineness = "coarse", lang: str | None = None) -> Node:
         """`tree` with its components replaced by their descriptions.
 
         "written" does so once; "coarse" goes on down to dictionary radicals; "fine" to shapes whose parts cross;
         "strokes" as far as the table goes.
         """
-        return self._expanded(exact(tree), fineness, _REGIONS[lang], ())
+        return self._expanded(exact(tree), fineness, _REGIONS[as_lang(lang or "zhs")], ())
 
     def _expanded(self, tree: Node, fineness: Fineness, region: str, within: tuple[str, ...]) -> Node:
         if tree.parts:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.recognition.ids import ARITY, Node, exact, flattened, is_description, parse, plain
-from homoglyph.recognition.ids_table import IdsTable
-from homoglyph.text.scripts import Lang, code_points, tiers
+from homoglyph.recognition.ids import ARITY, Node, exact, flattened, is_description, parse, pieces, plain
+from homoglyph.recognition.ids_table import Fineness, IdsTable
+from homoglyph.text.scripts import Lang, as_lang, code_points, tiers
 
 
 def _users(table: IdsTable) -> dict[str, list[str]]:
@@ -61,14 +61,28 @@ def _containing(components: str, table: IdsTable, lang: Lang) -> list[str]:
     ]
 
 
-def look_up(query: str, table: IdsTable, *, lang: Lang = "zhs") -> list[str]:
+def look_up(query: str, table: IdsTable, *, lang: str | None = None) -> list[str]:
     """The characters that `query` describes, at any fineness; or, given components only, that contain them all.
 
-    Common characters come first.
+    Common characters come first. They have the forms of `lang`, by default Simplified Chinese.
     """
     query = "".join(plain(query).split())
     if not query:
         raise HomoglyphError("Give a description, such as ⿰木木, or components, such as 木日.")
+    lang = as_lang(lang or "zhs")
     found = (_described if is_description(query) else _containing)(query, table, lang)
     rarity = tiers(code_points("".join(char[0] for char in found)), lang).astype(np.intp)
     return [char for _, char in sorted(zip(rarity.tolist(), found, strict=True))]
+
+
+def describe(
+    query: str, table: IdsTable, *, containing: bool = False, fineness: Fineness = "coarse", lang: str | None = None
+) -> list[Node]:
+    """The description of each character of `query`, as `homoglyph ids` prints it. Its `name` is the character.
+
+    If `query` is a description, or lists components and `containing` is set, they are those that `look_up` finds.
+    """
+    chars = look_up(query, table, lang=lang) if containing or is_description(query) else list(pieces(plain(query)))
+    if unknown := [char for char in chars if char not in table.forms]:
+        raise HomoglyphError(f"{table.source} does not describe {''.join(unknown)}.")
+    return [table.tree(char, fineness, lang) for char in chars]

@@ -1,5 +1,6 @@
 """Naming a glyph by the nearest font prototype."""
 
+import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.recognition.ids import is_description, pieces, plain
 from homoglyph.recognition.queries import description_vectors
-from homoglyph.text.scripts import LANGS, Lang, as_lang, code_points, from_code_points, tiers
+from homoglyph.text.scripts import LANGS, Lang, code_points, from_code_points, optional_lang, tiers
 
 # The log of how much less often a character of each tier is met than a common one.
 _RARITY = np.array([0.0, 2.5, 4.0, 5.5, 7.5], np.float32)
@@ -35,6 +36,9 @@ class Recognition:
 
     characters: list[list[str]]
     cosines: list[list[float]]
+
+    def __repr__(self) -> str:
+        return f"<Recognition of {len(self.characters):,} images: {reprlib.repr(self.best)}>"
 
     @property
     def best(self) -> list[str]:
@@ -144,6 +148,6 @@ def recognize(
     if top < 1:
         raise HomoglyphError(f"top must be 1 or more, not {top}.")
     space = load_space(model)
-    names, prototypes, rarity = _prototypes(candidates, also, space, as_lang(lang) if lang else None)
+    names, prototypes, rarity = _prototypes(candidates, also, space, optional_lang(lang))
     prepared = prepared_glyphs(images, space.encoder.size)
     return recognition_of(prepared, names, *_ranked(space.encoder.embed(prepared, workers), prototypes, rarity, top))

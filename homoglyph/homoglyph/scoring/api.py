@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.formats.ocr.pieces import UNSPACED
 from homoglyph.formats.ocr.results import is_result
 from homoglyph.matching.align import Positions
 from homoglyph.scoring.edits import NOTHING, Edits, edit_lines, find_edits
@@ -31,7 +30,8 @@ from homoglyph.scoring.kinds import (
 from homoglyph.scoring.likeness import Likeness
 from homoglyph.scoring.order import Ordered, put_in_order
 from homoglyph.scoring.symbols import Alphabet, Texts, encode
-from homoglyph.text.scripts import TIER_NAMES, Lang, as_lang, is_simplified, tiers
+from homoglyph.text.blocks import UNSPACED
+from homoglyph.text.scripts import TIER_NAMES, Lang, is_simplified, optional_lang, tiers
 
 Text = str | Iterable[str | None] | os.PathLike[str]
 # With more Han and kana than this, what lies between two spaces is no word.
@@ -247,13 +247,14 @@ def score(
     from_engine = is_result(reading) or (isinstance(reading, list) and not reading and isinstance(truth, str))
     if isinstance(truth, os.PathLike) and (from_engine or isinstance(reading, os.PathLike)):
         from homoglyph.scoring.pairing import pair_up
-        from homoglyph.scoring.results import pair_by_name
-        from homoglyph.scoring.sources import read_source
+        from homoglyph.scoring.results import result_transcript
+        from homoglyph.scoring.transcripts import read_transcript
 
-        true = read_source(Path(truth), role="truth")
-        paired = (
-            pair_by_name(true, reading) if from_engine else pair_up(true, [read_source(Path(reading), role="reading")])
-        )
+        true = read_transcript(Path(truth), role="truth")
+        if from_engine:
+            paired = pair_up(true, [result_transcript("The results", reading, true)])
+        else:
+            paired = pair_up(true, [read_transcript(Path(reading), role="reading")])
         result = score(*paired.texts(), lang=lang, line_breaks=bool(line_breaks), model=model)
         return replace(result, missing=paired.missing(0), extra=paired.extra[0], unread=paired.unread(0))
     if from_engine:
@@ -263,7 +264,7 @@ def score(
     alphabet, (truths, readings) = encode(as_lists(truth=truth, reading=reading), line_breaks=line_breaks is not False)
     likeness = Likeness(alphabet, model)
     edits = find_edits(truths, readings, likeness.pairing_costs)
-    return Score(truths, readings, edits, likeness, as_lang(lang) if lang else None)
+    return Score(truths, readings, edits, likeness, optional_lang(lang))
 
 
 def as_lists(**sides: Any) -> list[list[str]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from homoglyph.scoring.kinds import PARTS
 from homoglyph.scoring.summary import FEWEST_UNITS, Data
+from homoglyph.text import blocks
 
 _NAMES_SHOWN = 10
 _MISMATCHES = {
@@ -29,7 +30,7 @@ def visible(text: str) -> str:
     named = {"": "∅", " ": "␣", "\n": "↵"}
     return named.get(text) or "".join(
         char
-        if char.isprintable() and not "\ufe00" <= char <= "\ufe0f" and char < "\U000e0000"
+        if char.isprintable() and not blocks.SELECTORS.holds(char) and char < "\U000e0000"
         else f"<U+{ord(char):04X}>"
         for char in text
     )

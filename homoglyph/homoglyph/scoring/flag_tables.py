@@ -18,11 +18,11 @@ from homoglyph.scoring.corrections import Flags, score_flags
 from homoglyph.scoring.edits import NOTHING
 from homoglyph.scoring.pairing import pair_up
 from homoglyph.scoring.rows import group_rows, item_names
-from homoglyph.scoring.sources import Source
+from homoglyph.scoring.transcripts import Transcript
 
 
 def score_flag_table(
-    truth: Source, path: Path, *, threshold: float = 0.5, encoding: str | None = None, model: PathLike | None = None
+    truth: Transcript, path: Path, *, threshold: float = 0.5, encoding: str | None = None, model: PathLike | None = None
 ) -> Flags:
     """The table has a row a glyph, with `page`, `text` and `suspicion`. Variant forms, width and spacing are right.
 
@@ -41,7 +41,7 @@ def score_flag_table(
         raise HomoglyphError(f"{path} has none of the truth's pages, such as {next(iter(truth.texts))!r}.")
     lines = {name: pages.get(name, []) for name in truth.texts}
     read = {name: "\n".join("".join(texts[row] for row in line) for line in own) for name, own in lines.items()}
-    result = score(*pair_up(truth, [Source(path.name, "named", read)]).texts(), line_breaks=False, model=model)
+    result = score(*pair_up(truth, [Transcript(path.name, "named", read)]).texts(), line_breaks=False, model=model)
     all_lines = [line for own in lines.values() for line in own]
     wrong, unseen = _wrong_rows(result, all_lines, texts)
     scored = [row for line in all_lines for row in line]

@@ -15,7 +15,7 @@ from homoglyph.formats.folders import same_names
 from homoglyph.formats.tables.headers import plain_name
 from homoglyph.formats.text import split_lines
 from homoglyph.scoring.rows import grouped_texts
-from homoglyph.scoring.sources import Source, keyed, numbered
+from homoglyph.scoring.transcripts import Transcript, keyed, numbered
 
 _ADVICE = "Name the columns that pair them with --key, or pair by position with --by-line."
 
@@ -24,8 +24,8 @@ _ADVICE = "Name the columns that pair them with --key, or pair by position with 
 class Paired:
     """`readings` hold only names that `truth` has; `extra` has each one's other names."""
 
-    truth: Source
-    readings: list[Source]
+    truth: Transcript
+    readings: list[Transcript]
     extra: list[tuple[str, ...]]
 
     def missing(self, reading: int) -> tuple[str, ...]:
@@ -44,7 +44,7 @@ def _tidy(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, split_lines(text)))) if "\n" in text or "\r" in text else text
 
 
-def pair_up(truth: Source, readings: Sequence[Source], *, by_line: bool = False) -> Paired:
+def pair_up(truth: Transcript, readings: Sequence[Transcript], *, by_line: bool = False) -> Paired:
     """Give each reading's texts the truth's names. `by_line` takes each line of a lone file as a row, and pairs rows
     by position even if their counts differ.
     """
@@ -69,28 +69,28 @@ def pair_up(truth: Source, readings: Sequence[Source], *, by_line: bool = False)
     raise errors[0]
 
 
-def _without_empty_rows(sources: list[Source]) -> list[Source]:
+def _without_empty_rows(sources: list[Transcript]) -> list[Transcript]:
     """A row that is empty in all of them only spaced the others out. One is kept if there is nothing else."""
     kept = {name for each in sources for name, text in each.texts.items() if text.strip()}
     kept |= {next(iter(sources[0].texts))} if kept.isdisjoint(sources[0].texts) else set()
     return [replace(each, texts={name: text for name, text in each.texts.items() if name in kept}) for each in sources]
 
 
-def _views(source: Source) -> Iterator[Source]:
+def _views(source: Transcript) -> Iterator[Transcript]:
     """The source under each column that could name its rows."""
     yield source
     for key in source.rows.keys[1:] if source.rows else ():
         yield keyed(source, key)
 
 
-def _by_line(source: Source) -> Source:
+def _by_line(source: Transcript) -> Transcript:
     if source.kind not in ("plain", "page"):
         return source
     text = "".join(source.texts.values()).rstrip("\f")
     return numbered(source.label, split_lines(text.removesuffix("\n").removesuffix("\r")))
 
 
-def _named_as(truth: Source, reading: Source, by_line: bool) -> Source:
+def _named_as(truth: Transcript, reading: Transcript, by_line: bool) -> Transcript:
     if in_step := _in_step(truth, reading):
         return in_step
     if "rows" in (truth.kind, reading.kind):
@@ -111,20 +111,20 @@ def _named_as(truth: Source, reading: Source, by_line: bool) -> Source:
         )
     pages = "".join(reading.texts.values()).split("\f")
     if len(pages) > 1 and len(pages) - (not pages[-1].strip()) <= len(truth.texts) <= len(pages):  # as `apply` writes
-        return Source(reading.label, "named", dict(zip(truth.texts, pages, strict=False)))
+        return Transcript(reading.label, "named", dict(zip(truth.texts, pages, strict=False)))
     return _by_position(truth, _by_line(reading), by_line)
 
 
-def _such_as(source: Source) -> str:
+def _such_as(source: Transcript) -> str:
     return f"{source.key or 'names'} such as {next(iter(source.texts))!r}"
 
 
-def _renamed(source: Source, names: dict[str, str]) -> Source:
+def _renamed(source: Transcript, names: dict[str, str]) -> Transcript:
     texts = {names.get(old, old): text for old, text in source.texts.items()}
     return replace(source, texts=texts, pages={names.get(old, old): page for old, page in source.pages.items()})
 
 
-def _same_keys(truth: Source, reading: Source) -> dict[str, str]:
+def _same_keys(truth: Transcript, reading: Transcript) -> dict[str, str]:
     """For the reading's names, the truth's."""
     headings = {plain_name(source.key) for source in (truth, reading)}
     if headings == {"page", "id"} and any(len(_cells(each)) > len(each.texts) for each in (truth, reading)):
@@ -145,7 +145,7 @@ def _counts_from(names: Sequence[str]) -> int | None:
     return numbers[0] if numbers and numbers == list(range(numbers[0], numbers[0] + len(names))) else None
 
 
-def _in_step(truth: Source, reading: Source) -> Source | None:
+def _in_step(truth: Transcript, reading: Transcript) -> Transcript | None:
     """Two columns of one table; or two tables whose rows are told apart by several columns, such as page and line."""
     ours, theirs = truth.rows, reading.rows
     if not (ours and theirs):
@@ -164,20 +164,20 @@ def _in_step(truth: Source, reading: Source) -> Source | None:
     return None
 
 
-def _as_rows_of(truth: Source, label: str, texts: dict[int, str]) -> Source:
+def _as_rows_of(truth: Transcript, label: str, texts: dict[int, str]) -> Transcript:
     """A reading that has these texts for the truth's rows."""
     if truth.rows and truth.key:
         groups = truth.rows.groups(truth.key)
         whole = grouped_texts(groups, [texts.get(row, "") for row in range(len(truth.rows.texts))])
-        return Source(label, "named", {name: text for name, text in whole.items() if groups[name][0][0] in texts})
-    return Source(label, "named", {name: texts[row] for row, name in enumerate(truth.texts) if row in texts})
+        return Transcript(label, "named", {name: text for name, text in whole.items() if groups[name][0][0] in texts})
+    return Transcript(label, "named", {name: texts[row] for row, name in enumerate(truth.texts) if row in texts})
 
 
-def _cells(source: Source) -> list[str]:
+def _cells(source: Transcript) -> list[str]:
     return source.rows.texts if source.rows else list(source.texts.values())
 
 
-def _by_position(truth: Source, reading: Source, by_line: bool) -> Source:
+def _by_position(truth: Transcript, reading: Transcript, by_line: bool) -> Transcript:
     pairs, texts = _paired_rows(truth, reading, by_line), _cells(reading)
     if not by_line:
         _refuse_other_order(truth, reading, pairs)
@@ -188,11 +188,11 @@ def _by_position(truth: Source, reading: Source, by_line: bool) -> Source:
     return replace(paired, texts=blank | paired.texts | extra, unread=reading.unread)
 
 
-def _filled(source: Source) -> list[bool]:
+def _filled(source: Transcript) -> list[bool]:
     return source.rows.filled if source.rows else [source.kind == "named" or bool(t.strip()) for t in _cells(source)]
 
 
-def _paired_rows(truth: Source, reading: Source, by_line: bool) -> list[tuple[int, int]]:
+def _paired_rows(truth: Transcript, reading: Transcript, by_line: bool) -> list[tuple[int, int]]:
     """Row for row. An empty row is a blank text, unless the counts show that a side's empty rows only space it out."""
     filled = [_filled(source) for source in (truth, reading)]
     every = [list(range(len(side))) for side in filled]
@@ -219,7 +219,7 @@ def _paired_rows(truth: Source, reading: Source, by_line: bool) -> list[tuple[in
     return found[0]
 
 
-def _refuse_other_order(truth: Source, reading: Source, pairs: list[tuple[int, int]]) -> None:
+def _refuse_other_order(truth: Transcript, reading: Transcript, pairs: list[tuple[int, int]]) -> None:
     """Stop if some column shows that the two list their rows in different orders."""
     filled = _filled(truth), _filled(reading)
     pairs = [(ours, theirs) for ours, theirs in pairs if filled[0][ours] and filled[1][theirs]]
@@ -237,7 +237,7 @@ def _refuse_other_order(truth: Source, reading: Source, pairs: list[tuple[int, i
         )
 
 
-def _columns(source: Source, rows: list[int]) -> dict[str, list[str]]:
+def _columns(source: Transcript, rows: list[int]) -> dict[str, list[str]]:
     """The names of a folder's files are a column without a heading."""
     columns = source.rows.columns if source.rows else {"": list(source.texts)} if source.kind == "named" else {}
     return {name: [cells[row] for row in rows] for name, cells in columns.items()}

@@ -18,8 +18,8 @@ from homoglyph.scoring.display import mismatches, tables, visible
 from homoglyph.scoring.edits import NOTHING, Edits
 from homoglyph.scoring.kinds import PARTS, VARIANT
 from homoglyph.scoring.pairing import Paired
-from homoglyph.scoring.sources import Source, line_boxes
 from homoglyph.scoring.summary import Data
+from homoglyph.scoring.transcripts import Transcript, line_boxes
 
 WORST_LINES = 20
 _CONFUSIONS = 40
@@ -61,7 +61,7 @@ def render_report(summary: Data, paired: Paired, scores: Sequence[Score], images
 
 
 def _worst_lines(
-    result: Score, truth: Source, reading: Source, load: Callable[[str], Image.Image | None]
+    result: Score, truth: Transcript, reading: Transcript, load: Callable[[str], Image.Image | None]
 ) -> list[WorstLine]:
     """Ranked by real errors, then by all errors, so that a habit of spelling does not fill the list."""
     edits, lines, kinds = result.line_edits

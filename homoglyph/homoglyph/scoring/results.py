@@ -7,8 +7,7 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.formats.ocr.results import has_boxes, result_pages
 from homoglyph.formats.reading_order import in_reading_order
 from homoglyph.pages import Page
-from homoglyph.scoring.pairing import Paired, pair_up
-from homoglyph.scoring.sources import Source, from_pages
+from homoglyph.scoring.transcripts import Transcript, from_pages
 
 
 def pair_by_position(truths: list[str], result: Any) -> tuple[list[str], list[str]]:
@@ -19,14 +18,15 @@ def pair_by_position(truths: list[str], result: Any) -> tuple[list[str], list[st
     return truths, readings
 
 
-def pair_by_name(truth: Source, result: Any) -> Paired:
+def result_transcript(label: str, result: Any, truth: Transcript) -> Transcript:
+    """The result's pages, to be paired with those of `truth` by name."""
     pages = _ordered_pages(result)
     if not all(page.name for page in pages):
         if truth.kind == "named" and max(len(truth.texts), len(pages)) > 1:
             raise HomoglyphError("The truth names its pages and the results do not. Give a dict from names to results.")
         pages = [replace(page, name=f"page {number}") for number, page in enumerate(pages, 1)]
-    reading = from_pages("The results", pages)
-    return pair_up(truth, [replace(reading, kind="page") if len(pages) == 1 else reading])
+    reading = from_pages(label, pages)
+    return replace(reading, kind="page") if len(pages) == 1 else reading
 
 
 def _ordered_pages(result: Any) -> list[Page]:

@@ -1,9 +1,10 @@
-"""Several readings of one truth, side by side, as plain data."""
+"""Several readings of one truth, side by side."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from homoglyph.matching.align import Positions
 from homoglyph.scoring.api import Rate, Score
 from homoglyph.scoring.corrections import Corrections, Flags
 from homoglyph.scoring.edits import Edits, edit_lines
-from homoglyph.scoring.intervals import LEVEL, RESAMPLES, paired_interval, rate_interval
+from homoglyph.scoring.intervals import LEVEL, RESAMPLES, Interval, paired_interval, rate_interval
 from homoglyph.scoring.kinds import PARTS, distinct_pairs
 from homoglyph.scoring.symbols import Texts
 
@@ -23,22 +24,56 @@ Data = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScoredReading:
     """The time is known where we ran the engine; `corrections` is what this reading changed in an earlier one."""
 
-    label: str
+    name: str
     score: Score
     seconds_per_line: float | None = None
     corrections: Corrections | None = None
 
 
-def summarise(truth: str, entries: Sequence[Entry], flags: Flags | None = None) -> Data:
-    """What `score --json` prints. All `entries` are scored against one truth."""
+class Difference(NamedTuple):
+    """The `first` reading's rate less the `second`'s, so below zero means that the first is better."""
+
+    first: str
+    second: str
+    cer: Interval
+    real_errors: Interval
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What `homoglyph.compare` found. `summary` is every figure as plain data, as in scores.json.
+
+    `differences` has each two of `readings`, unless there is too little text for an interval.
+    """
+
+    readings: list[ScoredReading]
+    differences: list[Difference]
+    flags: Flags | None
+    summary: Data
+
+    @property
+    def scores(self) -> dict[str, Score]:
+        """By the readings' names."""
+        return {reading.name: reading.score for reading in self.readings}
+
+    def to_json(self) -> str:
+        return json.dumps(self.summary, ensure_ascii=False) + "\n"
+
+    def __repr__(self) -> str:
+        rates = [f"{reading.name} CER {reading.score.cer:.2%}" for reading in self.readings]
+        return f"<Comparison: {', '.join(rates) or self.flags}>"
+
+
+def summarise(truth: str, entries: list[ScoredReading], flags: Flags | None = None) -> Comparison:
+    """All `entries` are scored against the one truth of that name."""
     summary: Data = {"format": "homoglyph-score", "version": VERSION, "truth": truth, "readings": [], "differences": []}
     if flags:
         summary["flags"] = {**flags._asdict(), "precision": flags.precision, "recall": flags.recall}
     if not entries:
-        return summary
+        return Comparison([], [], flags, summary)
     unit, lengths, errors, real = _units([entry.score for entry in entries])
     count = int(np.count_nonzero(lengths))
     enough = count >= FEWEST_UNITS
@@ -47,13 +82,13 @@ def summarise(truth: str, entries: Sequence[Entry], flags: Flags | None = None) 
         summary["readings"].append(
             _describe(entry) | {"cer_interval": rate_interval(own, lengths)[1:] if enough else None}
         )
+    differences = []
     for a, b in combinations(range(len(entries) if enough else 0), 2):
-        difference: Data = {"first": entries[a].label, "second": entries[b].label}
-        for name, counts in (("cer", errors), ("real_errors", real)):
-            interval = paired_interval(counts[a], counts[b], lengths)
-            difference[name] = {**interval._asdict(), "excludes_zero": interval.excludes_zero}
-        summary["differences"].append(difference)
-    return summary
+        gaps = [paired_interval(counts[a], counts[b], lengths) for counts in (errors, real)]
+        differences.append(Difference(entries[a].name, entries[b].name, *gaps))
+        cer, real_errors = ({**gap._asdict(), "excludes_zero": gap.excludes_zero} for gap in gaps)
+        summary["differences"].append(differences[-1]._asdict() | {"cer": cer, "real_errors": real_errors})
+    return Comparison(entries, differences, flags, summary)
 
 
 def _units(scores: Sequence[Score]) -> tuple[str, Positions, list[Positions], list[Positions]]:
@@ -84,12 +119,12 @@ def _units(scores: Sequence[Score]) -> tuple[str, Positions, list[Positions], li
     )
 
 
-def _describe(entry: Entry) -> Data:
+def _describe(entry: ScoredReading) -> Data:
     result, changed = entry.score, entry.corrections
     real = Rate(len(result.real_edits.item), result.length)
     words = result.word_errors
     return {
-        "name": entry.label,
+        "name": entry.name,
         "cer": result.cer,
         "errors": result.errors,
         "length": result.length,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
+from homoglyph.text import blocks
 
 Lang = Literal["zhs", "zht", "ja", "ko"]
 LANGS: tuple[Lang, ...] = get_args(Lang)
@@ -25,14 +26,9 @@ _LEVELS: dict[Lang, tuple[str, tuple[int, int], tuple[int, int]]] = {
 }
 
 
-def span(first: int, last: int) -> str:
-    """The characters from `first` to `last`, both included."""
-    return "".join(map(chr, range(first, last + 1)))
-
-
-KANA = span(0x3041, 0x3096) + span(0x30A1, 0x30FA) + "ー々"
-HANGUL = span(0xAC00, 0xD7A3)
-ASCII = span(0x21, 0x7E)
+KANA = blocks.HIRAGANA.chars + blocks.KATAKANA.chars + "ー々"
+HANGUL = blocks.HANGUL_SYLLABLES.chars
+ASCII = blocks.PRINTABLE_ASCII.chars
 PUNCTUATION = "、。・「」『』〈〉《》【】〔〕〇…—“”‘’·"
 
 
@@ -41,6 +37,10 @@ def as_lang(name: str) -> Lang:
         if lang == name.lower():
             return lang
     raise HomoglyphError(f"The language must be one of {', '.join(LANGS)}, not {name!r}.")
+
+
+def optional_lang(name: str | None) -> Lang | None:
+    return as_lang(name) if name else None
 
 
 def code_points(text: str) -> NDArray[np.int32]:
@@ -53,7 +53,7 @@ def from_code_points(codes: NDArray[np.integer]) -> str:
 
 def is_compatibility_ideograph(codes: NDArray[np.integer]) -> NDArray[np.bool_]:
     """True for duplicates that NFC rewrites. Twelve characters in their block, such as 﨑, are ordinary."""
-    in_blocks = ((codes >= 0xF900) & (codes <= 0xFAFF)) | ((codes >= 0x2F800) & (codes <= 0x2FA1F))
+    in_blocks = blocks.in_blocks(codes, blocks.COMPATIBILITY_HAN, blocks.COMPATIBILITY_HAN_SUPPLEMENT)
     return in_blocks & ~np.isin(codes, code_points("﨎﨏﨑﨓﨔﨟﨡﨣﨤﨧﨨﨩"))
 
 
@@ -63,7 +63,7 @@ def level(lang: Lang, number: Literal[1, 2]) -> str:
     codec, first, second = _LEVELS[lang]
     low, high = first if number == 1 else second
     decoded = (code.to_bytes(2).decode(codec, "ignore") for code in range(low, high + 1))
-    codes = code_points("".join(char for char in decoded if char >= "\u3400"))
+    codes = code_points("".join(char for char in decoded if char >= chr(blocks.HAN_EXTENSION_A.first)))
     return from_code_points(codes[~is_compatibility_ideograph(codes)])
 
 
@@ -86,8 +86,13 @@ def is_simplified(counts: Mapping[str, int]) -> bool:
 @cache
 def _tier_table(lang: Lang | None) -> NDArray[np.uint8]:
     table = np.full(0x110000, 4, np.uint8)
-    table[0x3400:0x4DC0] = table[0xAC00:0xD7A4] = table[0xA0:0x3400] = table[0xFF00:0xFFF0] = 3
-    table[0x4E00:0xA000] = 2
+    for first, last in (
+        blocks.LATIN_TO_CYRILLIC.through(blocks.HAN_EXTENSION_A),
+        blocks.HANGUL_SYLLABLES,
+        blocks.WIDTH_FORMS,
+    ):
+        table[first : last + 1] = 3
+    table[blocks.UNIFIED_HAN.first : blocks.UNIFIED_HAN.last + 1] = 2
     own = (lang,) if lang else LANGS
     for each in LANGS:
         table[code_points(level(each, 1))] = 2

@@ -10,16 +10,18 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from homoglyph.text import blocks
 from homoglyph.text.scripts import level
 
 TABLE = Path(__file__).with_name("variants.tsv")
 FORMAT = "# homoglyph variants 1"
 SIMPLIFIED, JAPANESE, TAIWAN, HONG_KONG, OTHER = "sjtho"
 
-_SELECTOR_RANGES = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
-_SELECTORS = re.compile(f"[{_SELECTOR_RANGES}]")
-_WIDTHS_AND_SELECTORS = re.compile(f"[\u3000\uff01-\uffee{_SELECTOR_RANGES}]+")
-_RADICALS = re.compile("[\u2e80-\u2ef3\u2f00-\u2fd5]")
+_SELECTORS = re.compile(blocks.SELECTOR)
+_WIDTHS_AND_SELECTORS = re.compile(
+    blocks.pattern(blocks.WIDE_SPACE, blocks.WIDTH_FORMS, blocks.SELECTORS, blocks.IDEOGRAPHIC_SELECTORS) + "+"
+)
+_RADICALS = re.compile(blocks.pattern(blocks.RADICALS_SUPPLEMENT, blocks.KANGXI_RADICALS))
 # Unicode's Equivalent_Unified_Ideograph for the Radicals Supplement, from U+2E80 on. NFKC knows only the Kangxi block.
 _SUPPLEMENT = (
     "⺀厂乛乚乙亻冂𠘨刀刂卜㔾小小兀尣尢𡯂巳幺彑𫜹忄心扌攵\u2e9a旡日月歺母民氵氺灬爫爫丬牛"
@@ -41,7 +43,9 @@ def unify_radicals(text: str) -> str:
 
 @cache
 def _ideograph(radical: str) -> str:
-    return _SUPPLEMENT[ord(radical) - 0x2E80] if radical < "\u2f00" else unicodedata.normalize("NFKC", radical)
+    if blocks.KANGXI_RADICALS.holds(radical):
+        return unicodedata.normalize("NFKC", radical)
+    return _SUPPLEMENT[ord(radical) - blocks.RADICALS_SUPPLEMENT.first]
 
 
 def fold_width(text: str) -> str:

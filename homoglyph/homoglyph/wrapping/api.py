@@ -9,13 +9,13 @@ from PIL import Image
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
+from homoglyph.formats.ocr.retexting import texts_of, with_texts
 from homoglyph.glyphs.space import load_space
 from homoglyph.linking.correction import SAFE_PROBABILITY, correct
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.strings import as_texts
 from homoglyph.wrapping.book import Book, boxed_pages
 from homoglyph.wrapping.inputs import given_images
-from homoglyph.wrapping.retexting import texts_of, with_texts
 
 Engine = TypeVar("Engine")
 Read = Callable[..., Any]

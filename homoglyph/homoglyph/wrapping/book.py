@@ -19,10 +19,10 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.formats.images.files import on_paper, to_grey
 from homoglyph.formats.images.pages import PageImage, page_images
 from homoglyph.formats.ocr.results import is_result, require_boxes, result_pages
+from homoglyph.formats.ocr.retexting import texts_of
 from homoglyph.glyphs.space import GlyphSpace
 from homoglyph.pages import Page
 from homoglyph.progress import progress
-from homoglyph.wrapping.retexting import texts_of
 
 
 def boxed_pages(result: Any) -> list[Page]:

@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -56,29 +55,19 @@ def command(recipe_name: str, output: Path | None, **given: Any) -> None:
     (_compare_recognisers if zero_shot else _read_names)(path, output, given)
 
 
-def _print(tables: Iterable[Any], notes: Iterable[str], output: Path) -> None:
-    from rich.console import Console
-
-    console = Console(markup=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 240
-    for table in tables:
-        console.print(table)
-    for note in (*notes, f"Report: {output / 'report.html'}"):
-        click.echo(note, err=True)
-
-
 def _compare_recognisers(path: Path, output: Path, given: dict[str, Any]) -> None:
-    from homoglyph_bench.zero_shot import run_protocol, summary_table
+    from homoglyph_bench.zero_shot import run_protocol
+    from homoglyph_cli.printing import print_zero_shot
 
     results = run_protocol(path, output, ids=given["ids"], images=given["images"], workers=given["workers"])
-    _print([summary_table(results)], [], output)
+    print_zero_shot(results)
+    click.echo(f"Report: {output / 'report.html'}", err=True)
 
 
 def _read_names(path: Path, output: Path, given: dict[str, Any]) -> None:
     from homoglyph_bench.benchmark import Options, export_benchmark, run_benchmark
     from homoglyph_bench.recipe import adjusted, load_recipe, name_sources, with_readers
-    from homoglyph_bench.report import summary_tables
+    from homoglyph_cli.printing import print_benchmark
 
     engines = [name.lower() for name in given["engines"]]
     names = name_sources(given["names"], given["column"], given["encoding"])
@@ -89,4 +78,6 @@ def _read_names(path: Path, output: Path, given: dict[str, Any]) -> None:
         click.echo(f"Wrote {export_benchmark(recipe, output, folder, options):,} images to {folder}", err=True)
         return
     results = run_benchmark(recipe, output, options)
-    _print(summary_tables(results), results["notes"], output)
+    print_benchmark(results)
+    for note in (*results["notes"], f"Report: {output / 'report.html'}"):
+        click.echo(note, err=True)

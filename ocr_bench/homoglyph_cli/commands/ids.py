@@ -1,14 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from homoglyph_cli.commands._glyph_options import ids_option
 from homoglyph_cli.commands._options import encoding_option, lang_option
-
-if TYPE_CHECKING:
-    from homoglyph.recognition.ids_table import Fineness
-    from homoglyph.text.scripts import Lang
 
 
 @click.command("ids")
@@ -24,9 +20,7 @@ if TYPE_CHECKING:
 @ids_option
 @lang_option
 @encoding_option
-def command(
-    query: str, containing: bool, fineness: "Fineness", ids: Path | None, lang: "Lang | None", encoding: str | None
-) -> None:
+def command(query: str, ids: Path | None, encoding: str | None, **options: Any) -> None:
     """Describe characters by their parts, or find them by their parts.
 
     Prints each character and its Ideographic Description Sequence, with a tab between.
@@ -37,16 +31,10 @@ def command(
       homoglyph ids ⿱木⿰木木
       homoglyph ids --containing 木日月
     """
-    from homoglyph.errors import HomoglyphError
-    from homoglyph.recognition.ids import is_description, pieces, plain
-    from homoglyph.recognition.ids_table import load_ids
-    from homoglyph.recognition.lookup import look_up
+    from homoglyph import describe, load_ids
 
-    table, lang = load_ids(ids, encoding=encoding), lang or "zhs"
-    chars = look_up(query, table, lang=lang) if containing or is_description(query) else list(pieces(plain(query)))
-    if unknown := [char for char in chars if char not in table.forms]:
-        raise HomoglyphError(f"{table.source} does not describe {''.join(unknown)}.")
-    for char in chars:
-        click.echo(f"{char}\t{table.tree(char, fineness, lang)}")
-    if not chars:
+    trees = describe(query, load_ids(ids, encoding=encoding), **options)
+    for tree in trees:
+        click.echo(f"{tree.name}\t{tree}")
+    if not trees:
         click.echo("No character in the table fits.", err=True)

@@ -1,3 +1,7 @@
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import click
@@ -17,15 +21,13 @@ from homoglyph_cli.commands._options import (
 @click.argument("readings", metavar="READING...", nargs=-1, type=INPUT_PATH)
 @click.option("--json", "print_json", is_flag=True, help="Print every figure as JSON, in place of the tables.")
 @click.option("-o", "--output", type=OUTPUT_FOLDER, help="Also write report.html and scores.json here.")
-@click.option("--engine", "engines", metavar="NAME[=WEIGHTS]", multiple=True, help="Read the images with this engine.")
+@click.option("--engine", metavar="NAME[=WEIGHTS]", multiple=True, help="Read the images with this engine.")
 @click.option("--images", type=INPUT_PATH, help="A folder of images, a PDF or a TIFF.  [default: those with the truth]")
 @click.option("--before", type=INPUT_PATH, help="The reading that each READING corrects.")
 @click.option("--flags", type=INPUT_FILE, help="A table of flags to score, with page, text and suspicion.")
 @click.option("--threshold", type=float, default=0.5, show_default=True, help="The suspicion that counts as a flag.")
 @click.option("--truth-column", metavar="COL", help="The truth's column in a table.")
-@click.option(
-    "--reading-column", "reading_columns", metavar="COL", multiple=True, help="A reading's column. Repeatable."
-)
+@click.option("--reading-column", metavar="COL", multiple=True, help="A reading's column. Repeatable.")
 @click.option(
     "--key",
     metavar="COL",
@@ -36,7 +38,7 @@ from homoglyph_cli.commands._options import (
 @lang_option
 @encoding_option
 @model_option
-def command(print_json: bool, **arguments: Any) -> None:
+def command(print_json: bool, output: Path | None, **arguments: Any) -> None:
     """Score and compare readings.
 
     TRUTH and each READING are text, Markdown, a table, hOCR, ALTO, PAGE, an engine's output, or a folder of those,
@@ -49,20 +51,30 @@ def command(print_json: bool, **arguments: Any) -> None:
       homoglyph score names.csv --truth-column name --reading-column ocr
       homoglyph score lines/ --engine rapidocr --engine tesseract --lang ja
     """
+    from homoglyph import compare
     from homoglyph.scoring.display import mismatches
-    from homoglyph_bench.scoring import Job, as_json, run_job
 
-    job = Job(**arguments)
-    summary = run_job(job)
+    comparison = compare(**arguments, output=output, during_long_alignment=_dying_on_ctrl_c)
     if print_json:
-        click.echo(as_json(summary), nl=False)
+        click.echo(comparison.to_json(), nl=False)
     else:
-        from homoglyph_cli.score_printing import print_summary
+        from homoglyph_cli.printing import print_scores
 
-        print_summary(summary)
-    for sentence in mismatches(summary):
+        print_scores(comparison.summary)
+    for sentence in mismatches(comparison.summary):
         click.echo(sentence, err=True)
-    if job.output:
-        click.echo(f"Wrote {job.output / 'report.html'}", err=True)
-    if any(reading["unread"] for reading in summary["readings"]):
+    if output:
+        click.echo(f"Wrote {output / 'report.html'}", err=True)
+    if any(reading.score.unread for reading in comparison.readings):
         raise SystemExit(1)
+
+
+@contextmanager
+def _dying_on_ctrl_c() -> Iterator[None]:
+    """RapidFuzz can hold the interpreter for minutes, so the system must end the process. Write nothing in here."""
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, signal.SIG_DFL if before is signal.default_int_handler else before)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)

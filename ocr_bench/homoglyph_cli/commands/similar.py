@@ -1,12 +1,9 @@
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from homoglyph_cli.commands._options import OUTPUT_FILE, lang_option, model_option
-
-if TYPE_CHECKING:
-    from homoglyph.text.scripts import Lang
 
 
 @click.command("similar")
@@ -17,15 +14,7 @@ if TYPE_CHECKING:
 @click.option("--export", type=OUTPUT_FILE, help="Write every character's look-alikes as a table.")
 @lang_option
 @model_option
-def command(
-    chars: str | None,
-    top: int,
-    rare: bool,
-    picture: Path | None,
-    export: Path | None,
-    lang: "Lang | None",
-    model: Path | None,
-) -> None:
+def command(chars: str | None, picture: Path | None, export: Path | None, **options: Any) -> None:
     """Show a character's look-alikes and their cosines.
 
     \b
@@ -36,28 +25,20 @@ def command(
     """
     if bool(chars) == bool(export):
         raise click.UsageError("Give either CHAR or --export.")
-    if export:
-        from homoglyph.glyphs.sets import export_sets
-
-        export_sets(export, top=top, rare=rare, lang=lang, model=model)
-        return
-    import unicodedata
-
-    from homoglyph.glyphs.neighbours import similar
+    import homoglyph
     from homoglyph.outputs import Outputs
-    from homoglyph.text.variants import without_selectors
+    from homoglyph.recognition.ids import plain
 
+    if export:
+        homoglyph.export_sets(export, **options)
+        return
     outputs = Outputs("similar", [picture] if picture else [])
-    asked = "".join(without_selectors(unicodedata.normalize("NFC", chars or "")).split())
-    found = {char: similar(char, top=top, rare=rare, lang=lang, model=model) for char in asked}
+    found = {char: homoglyph.similar(char, **options) for char in "".join(plain(chars or "").split())}
     for char, others in found.items():
         for other, cosine in others:
             click.echo(f"{char}\t{other}\t{cosine:.3f}")
     if picture and found:
-        from homoglyph.glyphs.fonts import find_faces
-        from homoglyph.glyphs.pictures import contact_sheet, glyph_cell
+        from homoglyph.glyphs.pictures import draw_lookalikes
 
-        faces = find_faces()
-        rows = [[glyph_cell(*cell, faces) for cell in [(char, None), *others]] for char, others in found.items()]
         with outputs.writing(picture) as (draft,):
-            contact_sheet(rows).save(draft, "PNG")
+            draw_lookalikes(found).save(draft, "PNG")

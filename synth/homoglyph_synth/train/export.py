@@ -20,16 +20,13 @@ from homoglyph.glyphs import encoder
 from homoglyph.glyphs.fonts import Face
 from homoglyph.glyphs.prototypes import font_vectors, visible_codes
 from homoglyph.glyphs.space import ENCODER_FILE, GlyphSpace
+from homoglyph.text import blocks
 
-_BLOCKS = [
-    (0x0021, 0x04FF),  # Latin, Greek, Cyrillic
-    (0x1100, 0x11FF),  # Hangul jamo
-    (0x2010, 0x27BF),  # punctuation, numerals, symbols
-    (0x2E80, 0xD7A3),  # radicals, kana, bopomofo, Han and Extension A, Hangul
-    (0xF900, 0xFAFF),  # compatibility ideographs
-    (0xFE10, 0xFFEE),  # vertical, full-width and half-width forms
-    (0x20000, 0x3FFFF),  # the other Han extensions
-]
+_BLOCKS = (
+    *(blocks.PRINTABLE_ASCII.through(blocks.LATIN_TO_CYRILLIC), blocks.JAMO, blocks.SYMBOLS),
+    *(blocks.RADICALS_SUPPLEMENT.through(blocks.HANGUL_SYLLABLES), blocks.COMPATIBILITY_HAN, blocks.HAN_PLANES),
+    blocks.VERTICAL_FORMS.through(blocks.WIDTH_FORMS),
+)
 
 
 class _FromBytes(nn.Module):
@@ -115,7 +112,7 @@ def export_encoder(network: nn.Module, samples: NDArray[np.uint8], path: Path, *
 def table_codes(faces: list[Face]) -> NDArray[np.int32]:
     """Every character of the faces that belongs in a table for CJK text."""
     codes = visible_codes(faces)
-    return codes[np.any([(first <= codes) & (codes <= last) for first, last in _BLOCKS], axis=0)]
+    return codes[blocks.in_blocks(codes, *_BLOCKS)]
 
 
 def table_for(path: Path, faces: dict[Face, float], codes: NDArray[np.int32], *, coarse: bool) -> GlyphSpace:

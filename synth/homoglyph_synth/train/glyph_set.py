@@ -11,8 +11,9 @@ from homoglyph.errors import HomoglyphError
 from homoglyph.glyphs.fonts import Face, coverage, draw_glyph, find_faces, select_faces
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.prototypes import drawing_size
-from homoglyph.text.scripts import ASCII, HANGUL, PUNCTUATION, code_points, repertoire, span
-from homoglyph_synth.train.recipe import Data, Fonts
+from homoglyph.text.blocks import Block
+from homoglyph.text.scripts import ASCII, HANGUL, PUNCTUATION, code_points, repertoire
+from homoglyph_synth.train.recipe import EncoderData, Fonts
 
 Split = Literal["train", "validation", "test"]
 _MOST_KEPT_BYTES = 3 << 30
@@ -24,10 +25,10 @@ def split_of(char: str) -> Split:
     return "train" if tenth < 8 else "validation" if tenth == 8 else "test"
 
 
-def recipe_codes(data: Data) -> NDArray[np.int32]:
+def recipe_codes(data: EncoderData) -> NDArray[np.int32]:
     rng = np.random.default_rng(0)
     codes = np.unique(code_points("".join(map(repertoire, data.scripts)) + ASCII + PUNCTUATION))
-    others = np.setdiff1d(code_points(span(0x3400, 0x4DB5) + span(0x4E00, 0x9FA5) + HANGUL), codes)
+    others = np.setdiff1d(code_points(Block(0x3400, 0x4DB5).chars + Block(0x4E00, 0x9FA5).chars + HANGUL), codes)
     codes = np.union1d(codes, rng.permutation(others)[: data.rare])
     return np.sort(rng.permutation(codes)[: data.most_characters])
 
@@ -92,7 +93,7 @@ def drawable(data: Fonts, codes: NDArray[np.int32], size: int, *, in_reference: 
     return GlyphSet(codes[drawn], list(weights), shares[drawn].astype(np.float32), reference, size)
 
 
-def load_glyph_set(data: Data, size: int) -> GlyphSet:
+def load_glyph_set(data: EncoderData, size: int) -> GlyphSet:
     glyphs = drawable(data, recipe_codes(data), size)
     if not (len(glyphs.rows("train")) and len(glyphs.rows("validation"))):
         raise HomoglyphError("The recipe's faces draw too few of its scripts' characters to train and validate.")

@@ -18,7 +18,7 @@ class Fonts(Section):
     reference_face: str = "Noto Serif CJK JP Regular"
 
 
-class Data(Fonts):
+class EncoderData(Fonts):
     scripts: Annotated[list[Lang], Field(min_length=1)]
     rare: NonNegativeInt = 0  # further Han characters and Hangul syllables, drawn at random
     most_characters: Annotated[int, Field(ge=50)] | None = None
@@ -90,7 +90,7 @@ class Staged(Training):
 
 class EncoderRecipe(Staged):
     task: Literal["encoder"] = "encoder"
-    data: Data
+    data: EncoderData
 
 
 class AncientRecipe(Staged):

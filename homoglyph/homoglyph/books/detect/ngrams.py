@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from homoglyph.books.detect.adaptation import Floats, Indices
 from homoglyph.books.detect.settings import PRIORS
+from homoglyph.text import blocks
 from homoglyph.text.scripts import LANGS, tiers
 
 # The places, relative to a glyph, of the characters that it is counted with.
@@ -19,7 +20,7 @@ def familiarity(codes: NDArray[np.int32], used: Floats) -> Floats:
     Characters are alike when the four national sets rank them alike. So the book's script need not be named.
     """
     kinds = sum(tiers(codes, lang).astype(np.int64) * 5**place for place, lang in enumerate(LANGS))
-    kinds = 2 * kinds + (codes < 0x3400)
+    kinds = 2 * kinds + (codes < blocks.HAN_EXTENSION_A.first)
     usual = np.take(PRIORS.tier_shares, tiers(codes))
     share = (np.bincount(kinds, used)[kinds] + 20 * usual) / (np.bincount(kinds)[kinds] + 20)
     return np.log(share + 2e-5).astype(np.float32)

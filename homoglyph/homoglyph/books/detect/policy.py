@@ -10,10 +10,10 @@ from homoglyph.books.detect.classifier import Posteriors, chance_of
 from homoglyph.books.detect.observations import UNREAD, Observations
 from homoglyph.books.detect.settings import POLICY
 from homoglyph.books.segment.glyph_table import GlyphTable, State
+from homoglyph.text import blocks
 from homoglyph.text.scripts import code_points
 
 KINDS = ("ok", "misreading", "hallucination", "unread", "convention")
-_SCRIPT_EDGES = (0x3041, 0x3100, 0x3100, 0xAC00, 0xAC00, 0xD7A4)  # numbered modulo 3: Han 0, kana 1, Hangul 2
 _SHOWN_CANDIDATES = 5
 
 Texts = NDArray[np.object_]
@@ -114,7 +114,8 @@ def _is_one_risky_bet(book: Observations, suspicion: Floats) -> NDArray[np.bool_
 def _is_plausible(book: Observations, suggestion: Indices) -> NDArray[np.bool_]:
     """Whether the ink is at all like the suggestion, as a blot is not; and the book uses its script."""
     likeness = np.einsum("ij,ij->i", book.vectors, book.prototypes[suggestion])
-    script = np.searchsorted(_SCRIPT_EDGES, book.alphabet, "right") % 3
+    kana, hangul = (blocks.in_blocks(book.alphabet, each) for each in (blocks.KANA_BLOCKS, blocks.HANGUL_SYLLABLES))
+    script = kana + 2 * hangul  # all else counts as Han
     in_use = np.bincount(script[book.read], book.trust, 3) > POLICY.script_share * book.trust.sum()
     return (likeness > POLICY.least_likeness * book.usual_cosine) & in_use[script[suggestion]]
 

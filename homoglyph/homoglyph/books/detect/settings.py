@@ -23,7 +23,7 @@ class Priors(NamedTuple):
     unjudged: float = 0.8  # the weight in the n-grams of a mark, which nothing has checked
 
 
-class Candidates(NamedTuple):
+class Shortlist(NamedTuple):
     per_glyph: int = 10  # the time of weighing grows with it
     sharpness: float = 0.2  # the likelihood treats correlated dimensions as independent, so it is tempered
     least_weight: float = 0.02  # a class with less has no glyph that is believed
@@ -60,4 +60,4 @@ class Forms(NamedTuple):
     doubt_left: float = 0.45  # of a cleared glyph's suspicion: no longer flagged, and still listed
 
 
-NEIGHBOURS, PRIORS, CANDIDATES, POLICY, FORMS = Neighbours(), Priors(), Candidates(), Policy(), Forms()
+NEIGHBOURS, PRIORS, CANDIDATES, POLICY, FORMS = Neighbours(), Priors(), Shortlist(), Policy(), Forms()

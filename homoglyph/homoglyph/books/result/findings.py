@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from homoglyph.books.reading.files import whole_pages
-from homoglyph.formats.ocr.rewriting import Edit, Revision
+from homoglyph.formats.ocr.rewriting import Revision, TextEdit
 from homoglyph.pages import Box, Glyph, Line, Page
 
 
@@ -52,13 +52,13 @@ def safe_corrections(findings: Iterable[Finding]) -> list[Correction]:
 
 
 def revision_of(changes: Iterable[Correction]) -> Revision:
-    edits: dict[int, list[Edit]] = defaultdict(list)
+    edits: dict[int, list[TextEdit]] = defaultdict(list)
     new_lines: dict[tuple[str, str], list[Glyph]] = defaultdict(list)
     for finding, new, _ in sorted(changes, key=lambda change: change.finding.place):
         if finding.row < 0:
             new_lines[finding.page, finding.line].append(Glyph(new, finding.box))
         else:
-            edits[finding.row].append(Edit(finding.offset, finding.text, new, finding.box))
+            edits[finding.row].append(TextEdit(finding.offset, finding.text, new, finding.box))
     return Revision(dict(edits), [(page, Line(line, tuple(glyphs))) for (page, line), glyphs in new_lines.items()])
 
 

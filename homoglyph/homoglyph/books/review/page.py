@@ -13,6 +13,7 @@ from homoglyph.books.result.tables import Result
 from homoglyph.books.review.decisions import DECISIONS_VERSION
 from homoglyph.glyphs.fonts import Face, draw_glyph, find_faces, load_font, packaged_faces
 from homoglyph.html import data_uri, render_page
+from homoglyph.text import blocks
 from homoglyph.text.scripts import code_points, tiers
 
 _TEMPLATE = Path(__file__).parent / "templates" / "review.html"
@@ -77,7 +78,7 @@ def write_review_page(result: Result, summary: Summary, path: Path) -> None:
 
 def _drawn(texts: Iterable[str]) -> dict[str, str | None]:
     """A picture of each uncommon character, as the reviewer's browser may lack it; None if no font here has it."""
-    chars = "".join(sorted(char for char in set().union(*texts) if char >= "\u2e80"))
+    chars = "".join(sorted(char for char in set().union(*texts) if ord(char) >= blocks.RADICALS_SUPPLEMENT.first))
     wanted = [char for char, tier in zip(chars, tiers(code_points(chars)), strict=True) if tier > 1]
     packaged = packaged_faces()[:1]
     drawn = {char: _picture(char, packaged) for char in wanted}

@@ -47,7 +47,7 @@ class Lines(NamedTuple):
     one_glyph: float = 1.8  # a longer box holds more than its one character
 
 
-class Alignment(NamedTuple):
+class ForcedAlignment(NamedTuple):
     """When a new cut replaces the old. Gains are in cosine."""
 
     most_regret: float = 3.5  # a segment that only worse paths take is not embedded, which is the main cost
@@ -87,4 +87,4 @@ class Pages(NamedTuple):
     fewest_to_refuse: int = 12  # letters; fewer may all be misread
 
 
-COSINES, COSTS, LINES, ALIGNMENT, INK, PAGES = Cosines(), Costs(), Lines(), Alignment(), Ink(), Pages()
+COSINES, COSTS, LINES, ALIGNMENT, INK, PAGES = Cosines(), Costs(), Lines(), ForcedAlignment(), Ink(), Pages()

@@ -16,15 +16,10 @@ from homoglyph.formats.ocr.pieces import (
     share,
     space,
 )
+from homoglyph.formats.ocr.shapes import is_paddle_page, is_word_list, line_shape
 from homoglyph.pages import Box, Glyph
 
 Result = TypeVar("Result")
-# The keys of a line's box, text and confidence.
-LINE_KEYS = {
-    "RapidOCR": ("box", "txt", "score"),
-    "EasyOCR": ("boxes", "text", "confident"),
-    "PaddleOCR": ("points", "transcription", "score"),
-}
 _VISION_KEYS = {"responses", "fullTextAnnotation", "full_text_annotation", "textAnnotations", "text_annotations"}
 
 
@@ -34,7 +29,7 @@ def read_engine_json(value: Any) -> list[DraftPage]:
         return [DraftPage([])]
     if isinstance(value, dict) and "res" in value:
         return read_engine_json(value["res"])
-    if isinstance(value, dict) and "rec_texts" in value:
+    if is_paddle_page(value):
         return _each([value], "result", _paddle_page)
     if isinstance(value, dict) and "contents" in value:
         return _each([value], "result", _ndlocr_page)
@@ -66,17 +61,10 @@ def _each(values: Any, name: str, read: Callable[[Any], Result]) -> list[Result]
 
 
 def _line_reader(line: Any) -> Callable[[Any], list[Piece]] | None:
-    match line:
-        case {**fields}:
-            for box, text, confidence in LINE_KEYS.values():
-                if text in fields and box in fields:
-                    return lambda line: [_piece(line[box], line[text], line.get(confidence))]
-        case [list(), [str(), _]]:  # PaddleOCR 2
-            return lambda line: [_piece(line[0], *line[1])]
-        case [list(), str(), *_]:  # EasyOCR, and RapidOCR 1
-            return lambda line: [_piece(*line[:3])]
-        case [[str(), _, list()], *_]:  # RapidOCR's word_results
-            return lambda line: [_piece(box, text, confidence) for text, confidence, box in line]
+    if is_word_list(line):
+        return lambda line: [_piece(box, text, confidence) for text, confidence, box in line]
+    if (shape := line_shape(line)) and shape.box is not None:
+        return lambda line: [_piece(*shape.parts(line))]
     return None
 
 

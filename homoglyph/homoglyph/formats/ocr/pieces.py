@@ -1,7 +1,6 @@
 """What the readers of page formats share: pages still tied to their markup, boxes, and the spaces between words."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,14 +9,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from homoglyph.pages import Box, Glyph, Page
+from homoglyph.text.blocks import UNSPACED
 
 NO_BOX = Box(0, 0, 0, 0)
 # A saved book counts its rows as the readers of its day listed them. Version 1 put spaces between words by their script
 # alone, kept PAGE's lines in the file's order, and numbered Google Vision's pages by position.
 READER_VERSION = 2
 _MAX_COORDINATE = 10**8
-# Han, kana, their punctuation and full-width forms: scripts that are written without spaces.
-UNSPACED = re.compile("[\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe00-\ufe4f\uff00-\uff9f\U00020000-\U000e01ef]")
 
 
 class Piece(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from homoglyph.pages import Box, Glyph, Line
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     """Replace `old`, `offset` code points into a row, by `new`. With `old` empty, `box` is that of the new glyph."""
 
     offset: int
@@ -18,7 +18,7 @@ class Edit(NamedTuple):
 class Revision(NamedTuple):
     """Each row's edits in order, and whole new lines with the names of their pages."""
 
-    edits: Mapping[int, Sequence[Edit]]
+    edits: Mapping[int, Sequence[TextEdit]]
     new_lines: Sequence[tuple[str, Line]]
 
     def within(self, first: int, count: int, pages: Collection[str]) -> "Revision":

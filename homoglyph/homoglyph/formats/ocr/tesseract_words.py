@@ -11,10 +11,11 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from homoglyph.formats.ocr.pieces import UNSPACED, Word, script_gaps
+from homoglyph.formats.ocr.pieces import Word, script_gaps
 from homoglyph.pages import Line
+from homoglyph.text import blocks
 
-_HANGUL = re.compile("[\u3131-\u318e\uac00-\ud7a3]")
+_HANGUL = re.compile(blocks.pattern(blocks.COMPATIBILITY_JAMO, blocks.HANGUL_SYLLABLES))
 _LETTER_WIDTH, _MARK_WIDTH = 0.6, 0.35  # in syllables
 _SHARE_WITHOUT_SPACES = 0.94  # of an ordinary line's length
 _USUAL_GAP = 0.3  # in pitches: between that inside a word and a space
@@ -72,7 +73,7 @@ def signs_of_spaces(words: Sequence[Word]) -> list[Signs | None]:
 def _span(word: Line, vertical: bool) -> _Span:
     x0, y0, x1, y1 = word.box
     widths = (
-        1 if _HANGUL.match(char) or UNSPACED.match(char) else _LETTER_WIDTH if char.isalnum() else _MARK_WIDTH
+        1 if _HANGUL.match(char) or blocks.UNSPACED.match(char) else _LETTER_WIDTH if char.isalnum() else _MARK_WIDTH
         for char in word.text
     )
     return _Span(word.text, *((y0, y1, x1 - x0) if vertical else (x0, x1, y1 - y0)), sum(widths))

@@ -24,7 +24,8 @@ from homoglyph.engines import load_engine
 from homoglyph.formats.tables.files import write_table
 from homoglyph.glyphs.fonts import Face, find_faces, select_faces
 from homoglyph.pages import Page
-from homoglyph.text.scripts import level, span
+from homoglyph.text.blocks import Block
+from homoglyph.text.scripts import level
 from homoglyph_synth.carving import Carver
 from homoglyph_synth.rendering import render_page
 from homoglyph_synth.typesetting import can_set
@@ -92,7 +93,11 @@ def excerpt(folder: Path, lang: str, length: int, face: Face, random: Generator,
 
 def scripture(text: str, refrain: float, face: Face, random: Generator) -> str:
     """`text` with phrases that come round again, and with some of its characters changed for rare ones throughout."""
-    rare = [char for char in level("zht", 2)[::3] + span(0x5400, 0x56C0) + span(0x3400, 0x3500) if can_set(char, face)]
+    rare = [
+        char
+        for char in level("zht", 2)[::3] + Block(0x5400, 0x56C0).chars + Block(0x3400, 0x3500).chars
+        if can_set(char, face)
+    ]
     middling = [char for char, count in Counter(text).items() if count < 40 and random.random() < 0.025]
     text, made = text.translate({ord(char): random.choice(rare) for char in middling}), ""
     fresh = iter(text)

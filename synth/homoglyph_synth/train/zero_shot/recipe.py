@@ -17,7 +17,7 @@ CLASSES = level("zhs", 1)
 UNSEEN = CLASSES[-1000:]
 
 
-class Data(Fonts):
+class RecogniserData(Fonts):
     """With `images` (.gnt files or folders), training shows those in place of the faces."""
 
     images: tuple[Path, ...] = ()
@@ -38,4 +38,4 @@ class RecogniserRecipe(Training):
     temperature: PositiveFloat = 0.05
     epochs: PositiveFloat
     batch: Annotated[int, Field(ge=8)] = 192
-    data: Data
+    data: RecogniserData

@@ -1,6 +1,6 @@
 """A trained recogniser in its folder, and its use on new images."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import write_text
+from homoglyph.files import relative_to, write_text
 from homoglyph.formats.text import parse_json, read_text
 from homoglyph.glyphs.fonts import draw_glyph, find_faces, select_faces
 from homoglyph.glyphs.pictures import Cell, contact_sheet, glyph_cell
@@ -41,8 +41,15 @@ class _Stored(Section):
     symbols: list[str]
 
 
+def _with_paths(recipe: RecogniserRecipe, change: Callable[[Path], Path]) -> RecogniserRecipe:
+    paths = {name: tuple(map(change, getattr(recipe.data, name))) for name in ("font_folders", "images")}
+    ids = recipe.ids and change(recipe.ids)
+    return recipe.model_copy(update={"ids": ids, "data": recipe.data.model_copy(update=paths)})
+
+
 def save_recogniser(recipe: RecogniserRecipe, model: Recogniser, path: Path) -> None:
-    """What, with the best checkpoint beside it, builds the network again."""
+    """What, with the best checkpoint beside it, builds the network again. Paths are relative to its folder."""
+    recipe = _with_paths(recipe, lambda each: Path(relative_to(path.parent, each)))
     stored = _Stored(version=VERSION, recipe=recipe, symbols=model.vocabulary.symbols[1:])
     write_text(path, stored.model_dump_json())
 
@@ -116,4 +123,6 @@ def load_recogniser(folder: Path) -> Trained:
         raise HomoglyphError(f"{path} is damaged.") from None
     model = FAMILIES[stored.recipe.family](stored.recipe, Vocabulary(stored.symbols))
     checkpoints.restore(folder / checkpoints.BEST, model)
-    return Trained(stored.recipe, model.to(best_device()))
+    # In a file from release 0.1, they are relative to the working folder.
+    recipe = _with_paths(stored.recipe, lambda each: folder / each if (folder / each).exists() else each)
+    return Trained(recipe, model.to(best_device()))

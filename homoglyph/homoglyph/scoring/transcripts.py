@@ -19,7 +19,7 @@ from homoglyph.scoring.rows import Role, Rows, grouped_texts, item_names, read_r
 
 
 @dataclass(frozen=True)
-class Source:
+class Transcript:
     """Texts by name. A `plain` text file or a lone `page` pairs with whatever it is given; `rows` pair by position.
 
     A table also has its `rows`, and the `key` that gave the names. `unread` are a folder's files of unknown kinds.
@@ -39,9 +39,9 @@ def line_boxes(page: Page) -> list[Box]:
     return [line.box for line in page.lines for part in split_lines(line.text) if part.strip()]
 
 
-def read_source(
+def read_transcript(
     path: Path, *, role: Role, column: str | None = None, key: str | None = None, encoding: str | None = None
-) -> Source:
+) -> Transcript:
     """A file or a folder. `column` and `key` name a table's texts and its names for them; "" is no key.
 
     A key "id=image" is the truth's column and then the reading's.
@@ -65,20 +65,20 @@ def read_source(
         and all(Path(image.strip()).suffix.lower() in IMAGE_SUFFIXES for image, *_ in labelled)
     ):
         return _from_labels(path, [image for image, *_ in labelled], [label for *_, label in labelled], key)
-    return Source(path.name, "plain", {_file_name(path): text})
+    return Transcript(path.name, "plain", {_file_name(path): text})
 
 
-def numbered(label: str, texts: Iterable[str]) -> Source:
-    return Source(label, "rows", {f"row {number}": text for number, text in enumerate(texts, 1)})
+def numbered(label: str, texts: Iterable[str]) -> Transcript:
+    return Transcript(label, "rows", {f"row {number}": text for number, text in enumerate(texts, 1)})
 
 
-def keyed(table: Source, key: str) -> Source:
+def keyed(table: Transcript, key: str) -> Transcript:
     """The table's texts by the names in one of its columns."""
     assert table.rows
     return replace(table, kind="named", texts=grouped_texts(table.rows.groups(key), table.rows.texts), key=key)
 
 
-def _from_labels(path: Path, images: list[str], labels: list[str], key: str | None) -> Source:
+def _from_labels(path: Path, images: list[str], labels: list[str], key: str | None) -> Transcript:
     if key == "":
         return numbered(path.name, labels)
     texts: dict[str, str] = {}
@@ -86,28 +86,28 @@ def _from_labels(path: Path, images: list[str], labels: list[str], key: str | No
         if name in texts:
             raise HomoglyphError(f"{path} has two rows named {name!r}. Keep one, or pair by position: --by-line.")
         texts[name] = label
-    return Source(path.name, "named", texts, key="image")
+    return Transcript(path.name, "named", texts, key="image")
 
 
-def from_pages(label: str, pages: Iterable[Page]) -> Source:
+def from_pages(label: str, pages: Iterable[Page]) -> Transcript:
     listed, joined = list(pages), dict[str, list[Page]]()
     for name, page in zip(item_names(page.name for page in listed), listed, strict=True):
         joined.setdefault(name, []).append(page)
     whole = {
         name: replace(own[0], lines=tuple(line for part in own for line in part.lines)) for name, own in joined.items()
     }
-    return Source(label, "named", {name: page.text for name, page in whole.items()}, whole)
+    return Transcript(label, "named", {name: page.text for name, page in whole.items()}, whole)
 
 
 def _file_name(path: Path) -> str:
     return unicodedata.normalize("NFC", page_name(path).strip())
 
 
-def _read_folder(folder: Path, role: Role, encoding: str | None) -> Source:
+def _read_folder(folder: Path, role: Role, encoding: str | None) -> Transcript:
     texts, pages, owners = dict[str, str](), dict[str, Page](), dict[str, Path]()
     files = files_under(folder)
     for path in filter(has_reading_suffix, files):
-        source, place = read_source(path, role=role, encoding=encoding), subfolder_of(path, folder)
+        source, place = read_transcript(path, role=role, encoding=encoding), subfolder_of(path, folder)
         if source.kind == "rows":
             source = replace(source, texts={_file_name(path): "\n".join(source.texts.values())})
         by_file = source.kind == "page" and table_suffix(path) not in TABLE_SUFFIXES
@@ -125,7 +125,7 @@ def _read_folder(folder: Path, role: Role, encoding: str | None) -> Source:
     # Such as Tesseract's p1.box, a file beside a page that was read is no page of its own.
     others = (file for file in files if subfolder_of(file, folder) + _file_name(file) not in texts)
     unread = tuple(legible(str(file)) for file in others if not (has_reading_suffix(file) or holds_pages(file)))
-    return Source(folder.resolve().name, "named", texts, pages, unread=unread)
+    return Transcript(folder.resolve().name, "named", texts, pages, unread=unread)
 
 
 def _inked_lines(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from homoglyph.formats.ocr.results import is_rapid, text_key
+from homoglyph.formats.ocr.shapes import is_paddle_page, is_rapid, line_shape
 
 
 def texts_of(result: Any) -> list[str]:
@@ -30,7 +30,8 @@ def with_texts(result: Any, texts: Iterable[str]) -> Any:
 
 
 def _changed(value: Any, change: Callable[[str], str]) -> Any:
-    key = text_key(value)
+    shape = line_shape(value)
+    key = shape.text if shape else None
     if isinstance(value, str):  # EasyOCR with detail=0
         return change(value)
     if isinstance(value, list | tuple):
@@ -38,7 +39,7 @@ def _changed(value: Any, change: Callable[[str], str]) -> Any:
         return value._make(items) if hasattr(value, "_make") else type(value)(items)
     if isinstance(value, MutableMapping) and key is not None:
         value[key] = change(value[key])
-    elif isinstance(value, MutableMapping) and "rec_texts" in value:
+    elif isinstance(value, MutableMapping) and is_paddle_page(value):
         old, value["rec_texts"] = value["rec_texts"], _changed(value["rec_texts"], change)
         if value.get("text_word"):
             value["text_word"] = list(map(_respelled, value["text_word"], old, value["rec_texts"]))
