@@ -73,9 +73,6 @@ class Alphabet:
         """The first symbol that folds as each does."""
         return _first_equal(list(map(fold, self.plain)))
 
-    def spell(self, symbols: Codes) -> str:
-        return "".join(self.clusters[symbol] for symbol in symbols.tolist())
-
 
 def _first_equal(keys: list[str]) -> Codes:
     first: dict[str, int] = {}

@@ -146,12 +146,13 @@ def _in_stated_order(region: Any, lines: list[Any]) -> list[Any]:
     return lines
 
 
-def _best_text(element: Any) -> Any:
+def best_text(element: Any) -> Any:
+    """The TextEquiv of a PAGE element that is read, and so also the one that is corrected."""
     return min(element.iterchildren("{*}TextEquiv"), key=_index, default=None)
 
 
 def _own_text(element: Any) -> str:
-    best = _best_text(element)
+    best = best_text(element)
     return "" if best is None else best.findtext("{*}Unicode") or ""
 
 
@@ -170,7 +171,7 @@ def _page_pieces(element: Any) -> list[Piece]:
     children = [_page_pieces(child) for child in element.iterchildren("{*}Word", "{*}Glyph")]
     parts = [piece for child in children for piece in child]
     with at(element):
-        best, text = _best_text(element), _own_text(element).strip()
+        best, text = best_text(element), _own_text(element).strip()
         if parts and not text:
             return parts if local_name(element) == "Word" else spaced(children, script_gaps(children))
         confidence = None if best is None else share(best.get("conf"))

@@ -11,6 +11,7 @@ from lxml import etree
 
 from homoglyph.files import write_text
 from homoglyph.formats.ocr.hocr import is_alternative
+from homoglyph.formats.ocr.layout_xml import best_text
 from homoglyph.formats.ocr.markup import local_name
 from homoglyph.formats.ocr.pieces import ReadingFile
 from homoglyph.formats.ocr.rewriting import Revision
@@ -74,7 +75,7 @@ def _own_slots(element: Any, format: str) -> list[_Slot]:
     if format == "alto":
         return [_Slot(element, "CONTENT")] if "CONTENT" in element.attrib else []
     if format == "page":
-        best = min(element.iterchildren("{*}TextEquiv"), key=lambda each: float(each.get("index") or 0), default=None)
+        best = best_text(element)
         return [] if best is None else [_Slot(each, "text") for each in best.iterchildren("{*}Unicode")]
     slots = [_Slot(element, "text")]
     for child in element:
