@@ -21,7 +21,7 @@ from rapidfuzz import distance, process
 
 import homoglyph
 from homoglyph.formats.tables.files import read_table, write_table
-from homoglyph.linking.calibrated import linker
+from homoglyph.linking.calibrated import candidates, linker
 from homoglyph.linking.methods import rank
 
 
@@ -76,7 +76,7 @@ def scale(readings, keys, truth):
 
 def recall(readings, keys, truth):
     pruned = rank(readings, keys)
-    linker.CANDIDATES, linker.MARGIN = 200, 40
+    linker.CANDIDATES, candidates.MARGIN = 200, 40
     wide = rank(readings, keys)
     for name, ranking in (("as shipped", pruned), ("200 candidates", wide)):
         right = ranking.indices[:, 0] == truth

@@ -14,9 +14,9 @@ from .glyphs.space import load_space as load_space
 from .linking.api import deduplicate as deduplicate
 from .linking.api import link as link
 from .linking.calibrated.api import fit_channel as fit_channel
-from .linking.calibrated.channel import Channel as Channel
 from .linking.calibrated.channel import load_channel as load_channel
 from .linking.calibrated.channel import save_channel as save_channel
+from .linking.channel import Channel as Channel
 from .linking.correction import correct as correct
 from .linking.explanation import explain as explain
 from .matching.distance import distance as distance

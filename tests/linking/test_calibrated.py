@@ -94,15 +94,6 @@ def test_a_channel_learns_from_pairs_and_is_reused(names, tmp_path):
             homoglyph.load_channel(tmp_path / "bad.json")
 
 
-def test_deduplication(names, misread):
-    truth = [*range(300), *range(100), *range(30), *range(30)]
-    rows = [*misread([names[name] for name in truth], rate=0.1), "", ""]
-    clusters = homoglyph.deduplicate(table(rows), on="name")["cluster"].to_numpy()
-    assert (clusters[:-2] == truth).mean() > 0.92
-    assert clusters[-2:].tolist() == [len(truth), len(truth) + 1]
-    assert homoglyph.deduplicate(table(names), on="name")["cluster"].n_unique() > 590
-
-
 def test_correction_changes_only_what_is_safe(names, misread):
     readings = misread(names)
     corrected = np.array(homoglyph.correct(readings, names[:400]))

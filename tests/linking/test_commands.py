@@ -31,11 +31,11 @@ def test_cells_come_out_as_typed(run, files):
     rows = rows_of(run("link", *files, "--on", "Name", "--explain").stdout)
     assert [(row["id_left"], row["id_right"]) for row in rows] == [
         ("007", "007"),
-        ("008", "008"),
+        ("008", ""),
         ("009", "009"),
         ("010", ""),
     ]
-    assert [row["name_right"] for row in rows] == ["太和製鋼", "NA", "'=<b>山川商店</b>", ""]
+    assert [row["name_left"] for row in rows] == ["大和製鋼", "NA", "'=<b>山川商店</b>", "北海水産"]
     assert rows[0]["explanation"].startswith("太→大 ")
 
 
@@ -43,12 +43,14 @@ def test_cells_come_out_as_typed(run, files):
 def test_every_format_in_and_out(run, files, tmp_path, suffix):
     write_table(read_table(files[0]), tmp_path / f"in{suffix}")
     run("link", tmp_path / f"in{suffix}", files[1], "--on", "name", "-o", tmp_path / f"out{suffix}")
-    assert read_table(tmp_path / f"out{suffix}")["name_right"].to_pylist()[:3] == ["太和製鋼", "NA", "=<b>山川商店</b>"]
+    assert read_table(tmp_path / f"out{suffix}")["name_left"].to_pylist()[:3] == ["大和製鋼", "NA", "=<b>山川商店</b>"]
+    assert read_table(tmp_path / f"out{suffix}")["name_right"].to_pylist()[0] == "太和製鋼"
 
 
 @pytest.mark.parametrize("method", ["calibrated", "homoglyph"])
 def test_report(run, files, tmp_path, browser, method):
-    files[0].write_text(LEFT.replace("山川", "山州"), "utf-8")
+    files[0].write_text(LEFT.replace("山川", "山州").replace("NA", "NEC"), "utf-8")
+    files[1].write_text(RIGHT.replace("NA", "NEC"), "utf-8")
     limit = ["--max-distance", 2] if method == "homoglyph" else []
     done = run(
         "link", *files, "--on", "name", "--method", method, *limit, "--truth", "id", "--report", tmp_path / "r.html"
@@ -69,7 +71,7 @@ def test_channels_are_saved_fitted_and_reused(run, files, tmp_path):
     for name in ("a.json", "b.json"):
         assert [ord("太"), ord("大")] in [row[:2] for row in json.loads((tmp_path / name).read_text())["confusions"]]
         rows = rows_of(run("link", *files, "--on", "name", "--channel", tmp_path / name).stdout)
-        assert [row["right_row"] for row in rows] == ["1", "2", "3", ""]
+        assert [row["right_row"] for row in rows] == ["1", "", "3", ""]
 
 
 def test_dedupe_and_correct(run, tmp_path):

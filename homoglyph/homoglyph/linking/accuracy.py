@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.linking.calibrated.distinct import plain
+from homoglyph.linking.calibrated.normalisation import plain
 from homoglyph.linking.joining import Join
 from homoglyph.linking.records import NONE
 

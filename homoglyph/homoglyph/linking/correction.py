@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 
 from homoglyph.files import PathLike
-from homoglyph.linking.calibrated.channel import Channel
+from homoglyph.linking.calibrated.channel import as_channel
+from homoglyph.linking.channel import Channel
 from homoglyph.linking.methods import accepted, link_records
 from homoglyph.linking.records import NONE, Records
 from homoglyph.linking.settings import Settings
+from homoglyph.matching.costs import PairCosts
 from homoglyph.matching.strings import as_texts
 
 SAFE_PROBABILITY = 0.9
@@ -17,7 +19,8 @@ def correct(
     words: Iterable[str],
     *,
     min_probability: float = SAFE_PROBABILITY,
-    channel: Channel | None = None,
+    costs: PairCosts | None = None,
+    channel: Channel | PathLike | None = None,
     workers: int | None = None,
     model: PathLike | None = None,
 ) -> list[str]:
@@ -28,7 +31,9 @@ def correct(
     """
     texts, known = as_texts(readings, "readings"), dict.fromkeys(map(str.strip, as_texts(words, "words")))
     listed = list(known)
-    settings = Settings(min_probability=min_probability, channel=channel, workers=workers, model=model)
+    settings = Settings(
+        min_probability=min_probability, costs=costs, channel=as_channel(channel), workers=workers, model=model
+    )
     linkage = link_records(
         Records.of(texts).within_limit("readings"), Records.of(listed).within_limit("words"), settings
     )

@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.files import PathLike
-from homoglyph.glyphs.space import load_space
-from homoglyph.linking.calibrated.api import link_calibrated
-from homoglyph.linking.calibrated.channel import Channel, starting_channel
-from homoglyph.linking.records import NONE, Edit, Records
+from homoglyph.linking.calibrated.api import explain_pair
+from homoglyph.linking.calibrated.channel import as_channel
+from homoglyph.linking.channel import Channel
+from homoglyph.linking.records import Edit, Reason, Records
 from homoglyph.linking.settings import Settings
 from homoglyph.matching.align import DELETED, INSERTED, align
-from homoglyph.matching.costs import STEPS, substitution_costs
+from homoglyph.matching.costs import STEPS, PairCosts
 from homoglyph.matching.strings import as_texts, encode
 
 
-def glyph_edits(
+def glyph_reasons(
     left: Records, right: Records, settings: Settings, rows: NDArray[np.integer], keys: NDArray[np.integer]
-) -> list[list[Edit]]:
+) -> list[list[Reason]]:
     """Alignments at the published method's costs; for a baseline, at 1 an edit."""
     texts = left.take(rows).joined(), right.take(keys).joined()
     (reads, truths), weights = map(encode, texts), settings.weights
     if settings.method == "homoglyph":
-        table = substitution_costs(load_space(settings.model), reads.alphabet, truths.alphabet)
+        table = settings.glyph_costs().between(reads.alphabet, truths.alphabet)
     else:
         table = (reads.alphabet[:, None] != truths.alphabet) * np.uint8(STEPS)
     spans = np.column_stack([reads.starts[:-1], reads.starts[1:], truths.starts[:-1], truths.starts[1:]])
@@ -43,16 +43,37 @@ def glyph_edits(
             edits[link].append(Edit(key_text[j], "", weights.insertion))
         else:
             edits[link].append(Edit(key_text[j], read_text[i], float(swap(reads.letters[i], truths.letters[j]))))
-    return edits
+    return [[Reason(None, steps)] for steps in edits]
 
 
-def describe(edits: Sequence[Edit]) -> str:
-    """The changes, as in "太→大 2.10; ∅→・ 1.35"."""
-    return "; ".join(f"{edit.key or '∅'}→{edit.read or '∅'} {edit.cost:.2f}" for edit in edits if edit.key != edit.read)
+def _change(edit: Edit) -> str:
+    changed = f"{edit.key or '∅'}→{edit.read or '∅'}" * (edit.key != edit.read)
+    return " ".join(filter(None, [edit.spelling, changed, f"{edit.cost:.2f}"]))
+
+
+def _changes(reason: Reason) -> str:
+    return "; ".join(_change(edit) for edit in reason.edits if edit.key != edit.read or edit.spelling)
+
+
+def describe(reasons: Sequence[Reason], columns: Sequence[object]) -> str:
+    """The changes, as in "太→大 2.10; ∅→・ 1.35". For several columns: "name +9.3 (太→大 2.10) | year blank"."""
+    if len(reasons) == 1:
+        return _changes(reasons[0])
+    told = []
+    for column, reason in zip(columns, reasons, strict=True):
+        weight, changes = "blank" if reason.weight is None else f"{reason.weight:+.1f}", _changes(reason)
+        told.append(f"{column} {weight} ({changes})" if changes else f"{column} {weight}")
+    return " | ".join(told)
 
 
 def explain(
-    reading: str, key: str, *, method: str = "calibrated", channel: Channel | None = None, model: PathLike | None = None
+    reading: str,
+    key: str,
+    *,
+    method: str = "calibrated",
+    channel: Channel | PathLike | None = None,
+    costs: PairCosts | None = None,
+    model: PathLike | None = None,
 ) -> list[Edit]:
     """How `key` became `reading`, step by step. Costs are nats under `channel`, or in the method's own units.
 
@@ -62,8 +83,7 @@ def explain(
     left, right = (
         Records.of([text]).within_limit("(reading, key)") for text in as_texts([reading, key], "(reading, key)")
     )
-    first = np.zeros(1, np.intp)
-    if method != "calibrated":
-        return glyph_edits(left, right, Settings(method, channel=channel, model=model), first, first)[0]
-    linkage = link_calibrated(left, right, Settings(channel=channel or starting_channel(), model=model))
-    return [] if linkage.ranking.indices[0, 0] == NONE else linkage.edits(first, first)[0]
+    settings, first = Settings(method, channel=as_channel(channel), model=model, costs=costs), np.zeros(1, np.intp)
+    if method == "calibrated":
+        return explain_pair(left, right, settings)
+    return glyph_reasons(left, right, settings, first, first)[0][0].edits

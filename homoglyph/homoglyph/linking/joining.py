@@ -1,14 +1,16 @@
 """From two tables to the table of their links."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.linking.calibrated.distinct import plain
+from homoglyph.formats.tables.headers import find_column
+from homoglyph.linking.calibrated.normalisation import plain
 from homoglyph.linking.explanation import describe
 from homoglyph.linking.frames import Frame, arrow_array
 from homoglyph.linking.methods import accepted, link_records
@@ -40,6 +42,9 @@ class Join:
         """Left rows x top: the right rows that pass the thresholds, or NONE."""
         return accepted(self.linkage.ranking, self.settings).indices
 
+    def explanations(self, rows: NDArray[np.integer], keys: NDArray[np.integer]) -> list[str]:
+        return [describe(reasons, self.left.on) for reasons in self.linkage.reasons(rows, keys)]
+
 
 def listed(columns: Columns) -> list[Any]:
     return [] if columns is None else list(columns) if isinstance(columns, list | tuple) else [columns]
@@ -68,7 +73,21 @@ def records_of(*sides: Side) -> list[Records]:
             raise HomoglyphError(f"{frame.source} is empty: it has no rows.")
         labels = zip(*(plain(frame.texts(name)) for name in side.block), strict=True)
         blocks = [numbers.setdefault(label, len(numbers)) if all(label) else NONE for label in labels]
-        found.append(Records(columns, np.array(blocks) if side.block else np.zeros(len(frame), np.int64)))
+        found.append(
+            Records(columns, np.array(blocks) if side.block else np.zeros(len(frame), np.int64), in_order=True)
+        )
+    return found
+
+
+def kinds_of(kinds: Mapping[str, str] | None, *sides: Side) -> list[str | None]:
+    """The kind that the user gave for each linking column, under its heading in any of the tables."""
+    if not isinstance(kinds, Mapping | None):
+        raise HomoglyphError(f"kinds must be a dict such as {{'founded': 'year'}}, not a {type(kinds).__name__}.")
+    headings = [str(name) for side in sides for name in side.on]
+    found: list[str | None] = [None] * len(sides[0].on)
+    for name, kind in (kinds or {}).items():
+        heading = find_column(list(dict.fromkeys(headings)), str(name), "The list of columns to link on")
+        found[headings.index(heading) % len(found)] = str(kind).lower()
     return found
 
 
@@ -102,7 +121,7 @@ def linked_table(joined: Join, *, explain: bool = False) -> Any:
         "tied": arrow_array(ranking.tied[shown] & found),
     }
     if explain:
-        told = map(describe, joined.linkage.edits(rows[found], keys[found]))
+        told = iter(joined.explanations(rows[found], keys[found]))
         last["explanation"] = arrow_array([next(told) if linked else "" for linked in found.tolist()])
     columns = {name: frame.column(array) for name, array in first.items()}
     clashes = {*first, *last} | (set(frame.names) & set(joined.right.frame.names))
@@ -113,8 +132,8 @@ def linked_table(joined: Join, *, explain: bool = False) -> Any:
     return frame.like(columns | {name: frame.column(array) for name, array in last.items()})
 
 
-def with_column(frame: Frame, name: str, values: NDArray[Any] | Sequence[str]) -> Any:
-    """The table with one more column, whose name gets underscores until it is new."""
-    added = {unused_name(name, "_", frame.names): frame.column(arrow_array(values))}
+def with_columns(frame: Frame, columns: Mapping[str, pa.Array]) -> Any:
+    """The table with more columns, whose names get underscores until they are new."""
+    added = {unused_name(name, "_", frame.names): frame.column(array) for name, array in columns.items()}
     table = frame.like(frame.take(np.arange(len(frame))) | added)
     return table.set_axis(frame.native.index) if frame.library == "pandas" else table

@@ -8,7 +8,7 @@ import numpy as np
 
 from homoglyph.files import PathLike
 from homoglyph.linking.calibrated.api import link_calibrated
-from homoglyph.linking.explanation import glyph_edits
+from homoglyph.linking.explanation import glyph_reasons
 from homoglyph.linking.nearest import rank_by_distance
 from homoglyph.linking.records import NONE, Linkage, Ranking, Records
 from homoglyph.linking.settings import METHODS as METHODS
@@ -20,7 +20,7 @@ def link_records(left: Records, right: Records, settings: Settings) -> Linkage:
     """Each left row's best candidates, however weak. `accepted` applies the thresholds."""
     if settings.method == "calibrated":
         return link_calibrated(left, right, settings)
-    return Linkage(rank_by_distance(left, right, settings), partial(glyph_edits, left, right, settings), None)
+    return Linkage(rank_by_distance(left, right, settings), partial(glyph_reasons, left, right, settings))
 
 
 def accepted(ranking: Ranking, settings: Settings) -> Ranking:

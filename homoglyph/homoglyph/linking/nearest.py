@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.glyphs.space import load_space
 from homoglyph.linking.baselines import BASELINES, Rows
 from homoglyph.linking.groups import cheapest_assignment
 from homoglyph.linking.records import NONE, Ranking, Records, equal_to_neighbour, rows_by_block
@@ -43,11 +42,11 @@ def _finder(
     left: list[str], right: list[str], settings: Settings, weights: Weights, advance: Callable[[int], object]
 ) -> Finder:
     if settings.method == "homoglyph":
-        space = load_space(settings.model)
+        costs = settings.glyph_costs()
 
         def search(here: Rows, there: Rows, top: int) -> Matches:
             queries, keys = [left[row] for row in here.tolist()], encode([right[row] for row in there.tolist()])
-            return nearest_keys(queries, keys, space, weights, top=top, workers=settings.workers, advance=advance)
+            return nearest_keys(queries, keys, costs, weights, top=top, workers=settings.workers, advance=advance)
 
         return search
     measure = BASELINES[settings.method](left, right, settings.workers)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.linking.calibrated.channel import Channel
+from homoglyph.linking.channel import Channel
 
 NONE = -1
 MAX_CELL_LENGTH = 1000
@@ -15,10 +15,14 @@ MAX_CELL_LENGTH = 1000
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """One table's linking columns, of equal length. Rows link only within a block; NONE is no block."""
+    """One table's linking columns, of equal length. Rows link only within a block; NONE is no block.
+
+    The rows of a table are `in_order`, so that a ditto mark has a cell above it. Those of a list are not.
+    """
 
     columns: Sequence[list[str]]
     blocks: NDArray[np.int64]
+    in_order: bool = False
 
     @classmethod
     def of(cls, *columns: list[str]) -> "Records":
@@ -67,20 +71,52 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Edit:
-    """One step from a right name to a left one: `key` became `read`. Either may be empty, or two characters."""
+    """One step from a right name to a left one: `key` became `read`. Either may be empty, or two characters.
+
+    A step that `spelling` names, such as "right to left", holds for the whole name, and has its legal forms if any.
+    """
 
     key: str
     read: str
     cost: float
+    spelling: str = ""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What one column says of a link: its `weight` in nats, None for a blank or where there are none, and its steps."""
+
+    weight: float | None
+    edits: list[Edit]
+
+
+@dataclass(frozen=True)
+class Worth:
+    """What was learned of a column: its kind, and how often partners agree in it, are close, or are independent."""
+
+    kind: str
+    agree: float
+    close: float
+    independent: float
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """Per row: the `first` row of its cluster, the row that it `joined` or NONE, and the `probability` of its place."""
+
+    first: NDArray[np.int64]
+    joined: NDArray[np.int64]
+    probability: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Linkage:
-    """`edits(left rows, right rows)` explains those links. `channel` is the calibrated method's."""
+    """`reasons(left rows, right rows)` explains those links. The rest is the calibrated method's."""
 
     ranking: Ranking
-    edits: Callable[[NDArray[np.integer], NDArray[np.integer]], list[list[Edit]]]
-    channel: Channel | None
+    reasons: Callable[[NDArray[np.integer], NDArray[np.integer]], list[list[Reason]]]
+    channel: Channel | None = None
+    columns: Sequence[Worth] = ()
 
 
 def rows_by_block(left: NDArray[np.int64], right: NDArray[np.int64]) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:

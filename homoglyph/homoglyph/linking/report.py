@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from homoglyph.html import render_page
 from homoglyph.linking.accuracy import accuracy
-from homoglyph.linking.explanation import describe
 from homoglyph.linking.joining import Join
 from homoglyph.linking.records import NONE
 
@@ -26,8 +25,8 @@ def _spread(values: NDArray[np.float64], highest: float) -> list[tuple[str, int,
 def _confusions(joined: Join, rows: NDArray[np.intp]) -> list[dict[str, Any]]:
     counts: Counter[tuple[str, str]] = Counter()
     costs: dict[tuple[str, str], float] = {}
-    for edits in joined.linkage.edits(rows, joined.links[rows, 0]):
-        for edit in edits:
+    for reasons in joined.linkage.reasons(rows, joined.links[rows, 0]):
+        for edit in (edit for reason in reasons for edit in reason.edits):
             if edit.key != edit.read:
                 counts[edit.key, edit.read] += 1
                 costs[edit.key, edit.read] = costs.get((edit.key, edit.read), 0) + edit.cost
@@ -46,10 +45,8 @@ def render_report(joined: Join, truth: str | None = None) -> str:
     measured = None if truth is None else accuracy(joined, truth)
     names = joined.records[0].take(doubtful).joined(" / "), joined.records[1].take(best[doubtful]).joined(" / ")
     links = [
-        {"row": row, "left": left, "right": right, "value": values[row], "linked": linked[row], "why": describe(edits)}
-        for row, left, right, edits in zip(
-            doubtful, *names, joined.linkage.edits(doubtful, best[doubtful]), strict=True
-        )
+        {"row": row, "left": left, "right": right, "value": values[row], "linked": linked[row], "why": why}
+        for row, left, right, why in zip(doubtful, *names, joined.explanations(doubtful, best[doubtful]), strict=True)
     ]
     aligned = np.flatnonzero(linked)[:: max(int(linked.sum()) // _ALIGNED, 1)]
     return render_page(
@@ -63,5 +60,6 @@ def render_report(joined: Join, truth: str | None = None) -> str:
         aligned=len(aligned),
         confusions=_confusions(joined, aligned),
         doubtful=links,
+        columns=list(zip(joined.left.on, joined.linkage.columns, strict=False)),
         rates=measured.rates if measured else {},
     )

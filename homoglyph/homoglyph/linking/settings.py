@@ -1,13 +1,14 @@
 """How to link."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
 from homoglyph.kernels import worker_count
 from homoglyph.linking.baselines import BASELINES
-from homoglyph.linking.calibrated.channel import Channel
-from homoglyph.matching.costs import Weights
+from homoglyph.linking.channel import Channel
+from homoglyph.matching.costs import GlyphCosts, PairCosts, Weights, checked_costs
 
 METHODS = ("calibrated", "homoglyph", *BASELINES)
 MAX_TOP = 1000
@@ -27,9 +28,12 @@ class Settings:
     channel: Channel | None = None
     workers: int | None = None
     model: PathLike | None = None
+    costs: PairCosts | None = None
+    kinds: Sequence[str | None] = ()  # for each linking column, or none at all
 
     def __post_init__(self) -> None:
         worker_count(self.workers)
+        checked_costs(self.costs)
         calibrated = self.method == "calibrated"
         faults = {
             f"There is no method named {self.method!r}. Choose from {', '.join(METHODS)}.": self.method not in METHODS,
@@ -41,6 +45,10 @@ class Settings:
                 bool(self.min_probability) and not calibrated
             ),
             "Only the calibrated method uses a channel.": self.channel is not None and not calibrated,
+            "Only the calibrated method tells kinds of column apart.": any(self.kinds) and not calibrated,
+            "Only the calibrated and homoglyph methods take your own costs.": (
+                bool(self.costs) and self.method in BASELINES
+            ),
             "Substitution, insertion and deletion weights are for the homoglyph method.": (
                 self.weights != Weights() and self.method != "homoglyph"
             ),
@@ -48,6 +56,9 @@ class Settings:
         for message, fault in faults.items():
             if fault:
                 raise HomoglyphError(message)
+
+    def glyph_costs(self) -> GlyphCosts:
+        return GlyphCosts.load(self.model, self.costs)
 
     @property
     def threshold(self) -> float:

@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.files import PathLike
-from homoglyph.glyphs.space import load_space
 from homoglyph.kernels import kernel
-from homoglyph.matching.costs import STEPS, Weights, substitution_costs
+from homoglyph.matching.costs import STEPS, GlyphCosts, PairCosts, Weights
 from homoglyph.matching.strings import as_texts
 from homoglyph.text.scripts import code_points
 
@@ -35,20 +34,24 @@ def distance(
     substitution: float = 1.0,
     insertion: float = 1.0,
     deletion: float = 1.0,
+    costs: PairCosts | None = None,
     model: PathLike | None = None,
 ) -> float:
     """The cheapest way to edit `a` into `b`, where swapping look-alikes costs little.
 
     A substitution costs `substitution` times one minus the cosine of the two glyphs, held within 0 to 1 and rounded
-    to hundredths. Text is compared as given, code point by code point.
+    to hundredths. `costs` replaces that for the pairs that it names, both ways. Text is compared as given, code point
+    by code point.
 
     >>> distance("未", "末") < distance("未", "川")
     True
+    >>> distance("未来", "末来", costs={("末", "未"): 0.5})
+    0.5
     """
     Weights(substitution, insertion, deletion)
     (first, a_letters), (second, b_letters) = (
         np.unique(code_points(text), return_inverse=True) for text in as_texts([a, b], "(a, b)")
     )
-    costs = substitution_costs(load_space(model), first, second)
+    table = GlyphCosts.load(model, costs).between(first, second)
     weights = float(substitution), float(insertion * STEPS), float(deletion * STEPS)
-    return _cheapest(a_letters, b_letters, costs, weights) / STEPS
+    return _cheapest(a_letters, b_letters, table, weights) / STEPS

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.glyphs.space import GlyphSpace, load_space
 from homoglyph.kernels import kernel
-from homoglyph.matching.costs import STEPS, Weights, substitution_costs
+from homoglyph.matching.costs import STEPS, GlyphCosts, PairCosts, Weights
 from homoglyph.matching.scan import best_keys, empty_gains
 from homoglyph.matching.strings import Strings, as_texts, encode, encode_checked
 from homoglyph.progress import progress
@@ -39,7 +38,7 @@ def _look_up(costs: NDArray[np.uint8], gain_of_cost: NDArray[np.uint8], gains: N
 def nearest_keys(
     queries: list[str],
     keys: Strings,
-    space: GlyphSpace,
+    costs: GlyphCosts,
     weights: Weights,
     *,
     top: int,
@@ -50,13 +49,12 @@ def nearest_keys(
     coded = encode(queries)
     if len(queries) > 1 and len(coded.alphabet) * len(keys.alphabet) > _MOST_GAINS:
         halves = queries[: len(queries) // 2], queries[len(queries) // 2 :]
-        parts = [nearest_keys(half, keys, space, weights, top=top, workers=workers, advance=advance) for half in halves]
+        parts = [nearest_keys(half, keys, costs, weights, top=top, workers=workers, advance=advance) for half in halves]
         return Matches(np.vstack([part.indices for part in parts]), np.vstack([part.distances for part in parts]))
     steps = 2 * STEPS / ((weights.insertion + weights.deletion) or np.inf)  # to one unit of distance
     saved = 2 * STEPS - weights.substitution * np.arange(STEPS + 1) * (steps / STEPS)
     gains = empty_gains(len(coded.alphabet), len(keys.alphabet))
-    costs = substitution_costs(space, coded.alphabet, keys.alphabet, workers)
-    _look_up(costs, np.rint(saved).clip(0).astype(np.uint8), gains)
+    _look_up(costs.between(coded.alphabet, keys.alphabet, workers), np.rint(saved).clip(0).astype(np.uint8), gains)
     bias = -np.rint(keys.lengths * weights.insertion * steps).astype(np.int64)
     scores, found = best_keys(coded, keys, gains, bias, top=top, workers=workers, advance=advance)
     distances = (np.rint(coded.lengths * weights.deletion * steps)[:, None] - scores).clip(0) / (steps or np.inf)
@@ -90,9 +88,10 @@ def search(
     *,
     top: int = 1,
     workers: int | None = None,
+    costs: PairCosts | None = None,
     model: PathLike | None = None,
 ) -> Matches:
-    """The `top` keys nearest to each query by `distance`. Exact; ties go to the earlier key.
+    """The `top` keys nearest to each query by `distance`, with the same `costs`. Exact; ties go to the earlier key.
 
     >>> search(["大和製鋼"], ["昭和製鋼", "太和製鋼"]).indices.tolist()
     [[1]]
@@ -103,11 +102,12 @@ def search(
     coded = encode_checked(keys, "keys")
     if max(max(map(len, texts), default=0), coded.lengths.max(initial=0)) > MAX_LENGTH:
         raise HomoglyphError(f"A string has more than {MAX_LENGTH:,} characters.")
-    # Any two characters differ by something, so a query that is itself a key needs no search for its best.
-    equal = _first_equal_keys(texts, keys, coded) if top == 1 else {}
+    glyphs = GlyphCosts.load(model, costs)
+    # While any two characters differ by something, a query that is itself a key needs no search for its best.
+    equal = _first_equal_keys(texts, keys, coded) if top == 1 and glyphs.own[2].all() else {}
     others = [text for text in dict.fromkeys(texts) if text not in equal]
     with progress("Searching", len(others), "name") as bar:
-        found = nearest_keys(others, coded, load_space(model), Weights(), top=top, workers=workers, advance=bar.update)
+        found = nearest_keys(others, coded, glyphs, Weights(), top=top, workers=workers, advance=bar.update)
     rows = dict(zip([*others, *equal], count()))
     order, known = (
         np.array([rows[text] for text in texts], np.intp),

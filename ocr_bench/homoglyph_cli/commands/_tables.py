@@ -1,16 +1,14 @@
 """What the commands that turn tables into a table share."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from homoglyph.errors import HomoglyphError
-from homoglyph.files import refuse_overwriting, settled
-from homoglyph.outputs import Outputs, Signature
+from homoglyph.files import refuse_overwriting
 from homoglyph_cli.commands._options import INPUT_FILE, OUTPUT_FILE
 
 if TYPE_CHECKING:
@@ -22,13 +20,11 @@ output_option = click.option(
 block_option = click.option("--block", multiple=True, metavar="COL", help="Only rows equal in this column. Repeatable.")
 channel_option = click.option("--channel", type=INPUT_FILE, help="Use this saved channel instead of fitting one.")
 
-_MARKERS = (b'"format": "homoglyph channel"', b"<title>Linkage report</title>")
-
 
 def check_outputs(table: Path | None, others: Sequence[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, outputs that could not be written or would destroy something.
 
-    A `table` that is named outright may be any file but an input. The `others` are recorded as the command ends.
+    A `table` that is named outright may be any file but an input. The library holds the `others` to its rule.
     """
     from homoglyph.formats.tables.files import check_table_path
 
@@ -38,24 +34,6 @@ def check_outputs(table: Path | None, others: Sequence[Path | None], inputs: Ite
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise HomoglyphError("Two of the outputs are the same file.")
     refuse_overwriting(outputs, sources)
-    context = click.get_current_context()
-    for path in filter(None, others):
-        context.with_resource(_recorded(str(context.command.name), path))
-
-
-@contextmanager
-def _recorded(command: str, path: Path) -> Iterator[None]:
-    """For a file that the library writes in the block."""
-    signatures = (Signature(path, marker) for marker in _MARKERS)
-    outputs = Outputs(command, [path], signature=next(filter(Signature.is_found, signatures), None))
-    outputs.keep_unrecorded()
-    target = settled(path)
-    before = target.exists() and target.stat().st_ino
-    try:
-        yield
-    finally:
-        if target.is_file() and target.stat().st_ino != before:
-            outputs.record(path, target)
 
 
 def read_frame(path: Path, columns: Sequence[str], encoding: str | None) -> "Frame":

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from homoglyph_cli.commands import _tables
+from homoglyph_cli.commands import _linking, _tables
 from homoglyph_cli.commands._options import INPUT_FILE, encoding_option, model_option, workers_option
 
 
@@ -13,6 +13,7 @@ from homoglyph_cli.commands._options import INPUT_FILE, encoding_option, model_o
 @click.option("--words-on", metavar="COL", help="The column of WORDS, if it is a table.  [default: as --on]")
 @_tables.output_option
 @click.option("--min-probability", type=float, default=0.9, show_default=True, help="Change a reading only if so sure.")
+@_linking.costs_option
 @_tables.channel_option
 @encoding_option
 @model_option
@@ -24,6 +25,7 @@ def command(
     words_on: str | None,
     output: Path | None,
     min_probability: float,
+    costs: Path | None,
     channel: Path | None,
     encoding: str | None,
     model: Path | None,
@@ -37,18 +39,20 @@ def command(
     Example:
       homoglyph correct ocr.csv gazetteer.txt --on place -o corrected.csv
     """
-    from homoglyph.linking.api import as_channel
     from homoglyph.linking.correction import correct
-    from homoglyph.linking.joining import Side, records_of, with_column
+    from homoglyph.linking.frames import arrow_array
+    from homoglyph.linking.joining import Side, records_of, with_columns
 
-    _tables.check_outputs(output, [], [table, words, channel])
+    _tables.check_outputs(output, [], [table, words, channel, costs])
     sides = [
         Side(_tables.read_frame(path, [name], encoding), [name], [])
         for path, name in ((table, on), (words, words_on or on))
     ]
     readings, listed = (records.columns[0] for records in records_of(*sides))
+    own = _linking.read_costs(costs, encoding)
     fixed = correct(
-        readings, listed, min_probability=min_probability, channel=as_channel(channel), workers=workers, model=model
+        readings, listed, min_probability=min_probability, costs=own, channel=channel, workers=workers, model=model
     )
-    _tables.put_table(with_column(sides[0].frame, f"{sides[0].frame.find(on)}_corrected", fixed), output)
+    added = {f"{sides[0].frame.find(on)}_corrected": arrow_array(fixed)}
+    _tables.put_table(with_columns(sides[0].frame, added), output)
     click.echo(f"Changed {sum(map(str.__ne__, readings, fixed)):,} of {len(fixed):,} readings.", err=True)

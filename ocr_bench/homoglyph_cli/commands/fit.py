@@ -32,10 +32,11 @@ def command(
       homoglyph fit checked.csv --left-on reading --right-on name -o channel.json
     """
     from homoglyph.linking.calibrated.api import fit_channel
-    from homoglyph.linking.calibrated.channel import save_channel
+    from homoglyph.linking.calibrated.channel import channel_output, save_channel
     from homoglyph.linking.joining import Side, records_of
 
     _tables.check_outputs(None, [output], [pairs])
+    channel_output(output)
     side = Side(_tables.read_frame(pairs, [left_on, right_on], encoding), [left_on, right_on], [])
     readings, keys = records_of(side)[0].columns
     save_channel(fit_channel(readings, keys, workers=workers, model=model), output)

@@ -3,16 +3,17 @@ from typing import Any
 
 import click
 
-from homoglyph_cli.commands import _tables
+from homoglyph_cli.commands import _linking, _tables
 from homoglyph_cli.commands._options import INPUT_FILE, OUTPUT_FILE, encoding_option, model_option, workers_option
 
 
 @click.command("link")
 @click.argument("left", type=INPUT_FILE)
 @click.argument("right", type=INPUT_FILE)
-@click.option("--on", multiple=True, metavar="COL", help="A column of names in both tables. Repeatable.")
+@click.option("--on", multiple=True, metavar="COL", help="A column to compare, in both tables. Repeatable.")
 @click.option("--left-on", multiple=True, metavar="COL", help="With --right-on, where the headings differ.")
 @click.option("--right-on", multiple=True, metavar="COL")
+@_linking.kind_option
 @_tables.block_option
 @click.option("--left-block", multiple=True, metavar="COL", help="With --right-block, where the headings differ.")
 @click.option("--right-block", multiple=True, metavar="COL")
@@ -25,7 +26,8 @@ from homoglyph_cli.commands._options import INPUT_FILE, OUTPUT_FILE, encoding_op
 @click.option("--substitution", type=float, default=1.0, help="Weight of the glyph cost, for --method homoglyph.")
 @click.option("--insertion", type=float, default=1.0, help="Cost of a character that only the right name has.")
 @click.option("--deletion", type=float, default=1.0, help="Cost of a character that only the left name has.")
-@click.option("--explain", is_flag=True, help="Add a column: which character became which, at what cost.")
+@_linking.costs_option
+@click.option("--explain", is_flag=True, help="Add a column: what each column and each changed character counted for.")
 @click.option("--report", type=OUTPUT_FILE, help="Also write an HTML report.")
 @click.option("--truth", metavar="COL", help="Measure against this id in both tables, or true name in the left.")
 @_tables.channel_option
@@ -48,24 +50,27 @@ def command(
       homoglyph link ocr.csv registry.xlsx --on name -o linked.csv
     """
     from homoglyph.linking.accuracy import accuracy
-    from homoglyph.linking.api import as_channel, join_and_record
-    from homoglyph.linking.joining import Side, linked_table, paired_columns
+    from homoglyph.linking.api import join_and_record
+    from homoglyph.linking.calibrated.channel import as_channel
+    from homoglyph.linking.joining import Side, kinds_of, linked_table, paired_columns
     from homoglyph.linking.settings import Settings
     from homoglyph.matching.costs import Weights
 
-    _tables.check_outputs(output, [report, save_channel], [left, right, given["channel"]])
+    _tables.check_outputs(output, [report, save_channel], [left, right, given["channel"], given["costs"]])
     ons, blocks = (
         paired_columns(kind, given[kind], given[f"left_{kind}"], given[f"right_{kind}"]) for kind in ("on", "block")
-    )
-    settings = Settings(
-        method=given["method"].lower(),
-        weights=Weights(given["substitution"], given["insertion"], given["deletion"]),
-        channel=as_channel(given["channel"]),
-        **{name: given[name] for name in ("top", "one_to_one", "min_probability", "max_distance", "workers", "model")},
     )
     here, there = (
         Side(_tables.read_frame(path, on + block, given["encoding"]), on, block)
         for path, on, block in zip((left, right), ons, blocks, strict=True)
+    )
+    settings = Settings(
+        kinds=kinds_of(given["kinds"], here, there),
+        costs=_linking.read_costs(given["costs"], given["encoding"]),
+        method=given["method"].lower(),
+        weights=Weights(given["substitution"], given["insertion"], given["deletion"]),
+        channel=as_channel(given["channel"]),
+        **{name: given[name] for name in ("top", "one_to_one", "min_probability", "max_distance", "workers", "model")},
     )
     joined = join_and_record(here, there, settings, save_channel=save_channel, report=report, truth=given["truth"])
     _tables.put_table(linked_table(joined, explain=given["explain"]), output)

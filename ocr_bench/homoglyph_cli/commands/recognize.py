@@ -25,8 +25,8 @@ _MOST_IN_A_PICTURE = 50
 
 def _trained(images: Sequence[Path], candidates: str | None, given: dict[str, Any]) -> Callable[..., "Recognition"]:
     from homoglyph.errors import require_extra
-    from homoglyph.files import refuse_overwriting, written_whole
     from homoglyph.formats.images.files import open_image
+    from homoglyph.outputs import Outputs
     from homoglyph.recognition.ids_table import load_ids
     from homoglyph.recognition.prototypes import split_candidates
     from homoglyph_synth.train.zero_shot.recipe import CLASSES
@@ -36,8 +36,7 @@ def _trained(images: Sequence[Path], candidates: str | None, given: dict[str, An
 
     trained = load_recogniser(given["recogniser"])
     if picture := given["attention"]:
-        refuse_overwriting(picture, images)
-        with written_whole(picture) as draft:
+        with Outputs("recognize", [picture], images).writing(picture) as [draft]:
             trained.attention_sheet(list(map(open_image, images[:_MOST_IN_A_PICTURE]))).save(draft, "png")
     names = split_candidates(f"{CLASSES if candidates is None else candidates} {given['also']}")
     return partial(trained.recognize, names=names, index=trained.index(names, load_ids(given["ids"])))

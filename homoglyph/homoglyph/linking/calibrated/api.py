@@ -1,4 +1,4 @@
-"""The calibrated method's three uses: linking two tables, clustering one, and learning from known pairs."""
+"""The calibrated method's uses: linking two tables, clustering one, explaining a pair and learning from known pairs."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -8,75 +8,77 @@ from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError
 from homoglyph.files import PathLike
-from homoglyph.glyphs.space import load_space
-from homoglyph.linking.calibrated import choosing, linker
-from homoglyph.linking.calibrated.channel import STOP, Channel, starting_channel
-from homoglyph.linking.calibrated.distinct import distinct
-from homoglyph.linking.calibrated.linker import Problem
-from homoglyph.linking.calibrated.paths import TAKES, WRITES, Scorer
-from homoglyph.linking.groups import first_of_group
-from homoglyph.linking.records import NONE, Edit, Linkage, Records
+from homoglyph.linking.calibrated import assignment, fitting, linker
+from homoglyph.linking.calibrated.candidates import merged
+from homoglyph.linking.calibrated.channel import starting_channel
+from homoglyph.linking.calibrated.clustering import cluster_rows
+from homoglyph.linking.calibrated.comparisons import TextComparison
+from homoglyph.linking.calibrated.distinct import Distinct, distinct
+from homoglyph.linking.calibrated.duplicates import PairGraph, duplicate_graph
+from homoglyph.linking.calibrated.linker import Posterior
+from homoglyph.linking.calibrated.problem import Problem, pose
+from homoglyph.linking.channel import Channel
+from homoglyph.linking.records import NONE, Clusters, Edit, Linkage, Reason, Records, Worth
 from homoglyph.linking.settings import Settings
-from homoglyph.matching.strings import Strings, as_texts
-from homoglyph.text.scripts import from_code_points
-
-_LEAST_SHARE = 0.1  # of a row's belief, for a candidate to join its cluster
+from homoglyph.matching.strings import as_texts
 
 
-def _fitted(problem: Problem, settings: Settings) -> tuple[Channel, Scorer]:
-    if settings.channel is None:
-        return linker.fit(problem)
-    return settings.channel, linker.scorer_of(problem, settings.channel)
+def _believed(left: Distinct, right: Distinct, settings: Settings) -> tuple[Problem, Posterior]:
+    problem, start = pose(left, right, settings)
+    model = fitting.fit(problem, start, fixed=settings.channel is not None)
+    return problem, linker.believe(problem, model, settings.top, exclusive=settings.one_to_one)
 
 
-def _text(strings: Strings) -> str:
-    return from_code_points(np.append(strings.alphabet, 0)[strings.letters])
-
-
-def _edits(problem: Problem, scorer: Scorer, rows: NDArray[np.integer], keys: NDArray[np.integer]) -> list[list[Edit]]:
-    pairs, filled = linker.cell_pairs(problem, problem.left.names[rows], problem.right.names[keys])
-    moves = scorer.moves(pairs[filled], np.ones(filled.sum()), greedy=True)
-    reads, written = _text(problem.sides.readings), _text(problem.sides.keys)
-    edits: list[list[Edit]] = [[] for _ in range(len(rows))]
-    steps = filled.nonzero()[1][moves.pair], moves.move, moves.key_place, moves.read_place, moves.cost
-    for link, move, key, read, cost in zip(*(step.tolist() for step in steps), strict=True):
-        if move != STOP:
-            edits[link].append(Edit(written[key : key + TAKES[move]], reads[read : read + WRITES[move]], cost))
-    return edits
+def _reasons(
+    problem: Problem, posterior: Posterior, rows: NDArray[np.integer], partners: NDArray[np.integer]
+) -> list[list[Reason]]:
+    """A column's weight depends on the row's other candidates, so they are all compared again, the partner first."""
+    rows, partners = problem.left.records[rows], problem.right.records[partners]
+    keys = merged([partners[:, None].astype(np.int32), posterior.weighed.claims.keys[rows]])
+    reasons: list[list[Reason]] = [[] for _ in rows]
+    keys = keys if len(problem.kinds) > 1 else keys[:, :1]
+    for part, weights in linker.in_parts(problem, posterior.model, rows, keys):
+        for column, compared in enumerate(weights.pairs.columns):
+            filled, edits = compared.filled[:, 0], iter(list[list[Edit]]())
+            if isinstance(compared, TextComparison):
+                pairs = rows[part][filled], partners[part][filled], compared.odds.spellings[filled, 0]
+                edits = iter(posterior.model.texts[column].edits(*pairs))
+            for told, known, weight in zip(reasons[part], filled, weights.partner[column, :, 0].tolist(), strict=True):
+                told.append(Reason(weight, next(edits, [])) if known else Reason(None, []))
+    return reasons
 
 
 def link_calibrated(left: Records, right: Records, settings: Settings) -> Linkage:
-    names, keys = distinct(left), distinct(right)
+    names, keys, channel = distinct(left), distinct(right), settings.channel or starting_channel()
     if not (len(names) and len(keys)):
-        channel = settings.channel or starting_channel()
-        return Linkage(choosing.empty_ranking(len(left), settings.top), lambda _rows, _keys: [], channel)
-    problem = linker.pose(names, keys, load_space(settings.model), settings.workers)
-    channel, scorer = _fitted(problem, settings)
-    mirror = None
-    if settings.one_to_one and settings.channel is None:  # only then are the two tables alike in their roles
-        swapped = linker.pose(keys, names, load_space(settings.model), settings.workers)
-        mirror = swapped, linker.fit(swapped)[1]
-    weighed, beliefs = linker.believe(problem, scorer, settings.top, exclusive=settings.one_to_one, mirror=mirror)
+        return Linkage(assignment.empty_ranking(len(left), settings.top), lambda _rows, _keys: [], channel)
+    problem, posterior = _believed(names, keys, settings)
     if settings.one_to_one:
-        ranking = choosing.exclusive(problem, scorer, weighed, beliefs, settings)
+        ranking = assignment.exclusive(problem, posterior, settings)
     else:
-        ranking = choosing.likeliest(problem, weighed, beliefs, settings.top)
-    return Linkage(ranking, partial(_edits, problem, scorer), channel)
+        ranking = assignment.likeliest(problem, posterior, settings.top)
+    rates = posterior.model.rates
+    worths = [Worth(kind, m[0], m[1:-1].sum(), m[-1]) for kind, m in zip(problem.kinds, rates.partners, strict=True)]
+    channel = channel if rates.main is None else posterior.model.texts[rates.main].channel
+    return Linkage(ranking, partial(_reasons, problem, posterior), channel, worths)
 
 
-def cluster(table: Records, settings: Settings) -> NDArray[np.int64]:
-    """For each row, the first row of those that are the same name. A blank row stands alone."""
-    names, firsts = distinct(table), np.arange(len(table))
-    groups = np.arange(len(names))
-    if len(names) > 1:
-        problem = linker.pose(names, names, load_space(settings.model), settings.workers)
-        weighed, beliefs = linker.believe(problem, _fitted(problem, settings)[1], 1, exclusive=False)
-        # With several duplicates, belief is spread among them, so the test is on having any partner.
-        matched = beliefs.sum(axis=1, keepdims=True)
-        row, place = np.nonzero((matched >= settings.threshold) & (beliefs > _LEAST_SHARE * matched))
-        groups = first_of_group(len(names), row, weighed.claims.keys[row, place])
-    firsts[names.rows] = names.rows[names.starts[groups[names.names[names.rows]]]]
-    return firsts
+def cluster(table: Records, sources: NDArray[np.int64] | None, settings: Settings) -> Clusters:
+    """The rows that name the same thing, with at most one from each of the `sources`."""
+    records, none = distinct(table), np.empty(0, np.int64)
+    graph = PairGraph(none, none, np.empty(0))
+    if len(records) > 1:
+        graph = duplicate_graph(_believed(records, records, settings)[1].weighed.claims)[0]
+    return cluster_rows(records, graph, sources, settings.threshold)
+
+
+def explain_pair(left: Records, right: Records, settings: Settings) -> list[Edit]:
+    """Both tables have one cell. Nothing is fitted to them."""
+    reading, key, first = distinct(left), distinct(right), np.zeros(1, np.intp)
+    if not (len(reading) and len(key)):
+        return []
+    text = pose(reading, key, settings)[1].texts[0].reading(first, first[:, None])
+    return text.edits(first, first, text.align(first, first).spellings)[0]
 
 
 def fit_channel(
@@ -87,9 +89,9 @@ def fit_channel(
     if len(left) != len(right):
         raise HomoglyphError(f"There are {len(left):,} readings but {len(right):,} keys.")
     names, truths = distinct(left.within_limit("readings")), distinct(right.within_limit("keys"))
-    known = (names.names != NONE) & (truths.names != NONE)
+    known = (names.records != NONE) & (truths.records != NONE)
     if not known.any():
         raise HomoglyphError("No pair has text on both sides.")
-    pairs = np.unique(np.column_stack([names.names, truths.names])[known], axis=0)
-    problem = linker.pose(names, truths, load_space(model), workers)
-    return linker.fit_pairs(problem, pairs[:, 0], pairs[:, 1], starting_channel())
+    pairs = np.unique(np.column_stack([names.records, truths.records])[known], axis=0)
+    text = pose(names, truths, Settings(workers=workers, model=model))[1].texts[0]
+    return fitting.fit_pairs(text, pairs[:, 0], pairs[:, 1]).channel

@@ -1,17 +1,18 @@
-"""The channel: how a key becomes a reading, one move at a time. It is what a fit learns and a file stores."""
+"""A channel's moves and states, and its file."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from homoglyph.errors import HomoglyphError, require_version
-from homoglyph.files import PathLike, write_text
+from homoglyph.files import PathLike
 from homoglyph.formats.text import parse_json, read_text
-from homoglyph.linking.calibrated.features import CONTEXTS, KINDS, LIKENESSES, PART_VALUES, PARTS
+from homoglyph.linking.calibrated.alphabets import CONTEXTS, KINDS, LIKENESSES, PART_VALUES, PARTS
+from homoglyph.linking.channel import Channel
+from homoglyph.outputs import Outputs, Signature
 
 # A move takes 0 to 2 characters of the key and writes 0 to 2 of the reading.
 KEEP, SWAP, INSERT, DROP, SPLIT, MERGE, STOP = range(7)
@@ -23,26 +24,6 @@ STATES = 6
 FORMAT, VERSION = "homoglyph channel", 1
 STARTING_FILE = Path(__file__).with_name("starting_channel.json")
 NO_CHARACTER = -1
-Table = NDArray[np.float64]
-
-
-@dataclass(frozen=True, eq=False)
-class Channel:
-    """Weights that multiply.
-
-    A move's weight is `moves[state] * by_kind[key's kind] * by_context[key's context] * by_char[key's character]`.
-    Swapping in a character weighs `likeness[0]` by how alike the two look, times `parts[p, key's, reading's]` for each
-    part; `likeness[1]` serves the halves of a split or merge. `by_char` rows are (code point, a weight for each move);
-    `confusions` rows are (key's code point or NO_CHARACTER, reading's code point, times seen).
-    """
-
-    moves: Table
-    by_kind: Table
-    by_context: Table
-    likeness: Table
-    parts: Table
-    by_char: Table
-    confusions: Table
 
 
 _SHAPES = {
@@ -58,13 +39,23 @@ _SHAPES = {
 
 @cache
 def starting_channel() -> Channel:
-    """What is believed before any link is seen. benchmarks/starting_channel.py fits it on synthetic readings."""
+    """What is believed before any link is seen. `homoglyph_synth.train.shipped.starting_channel` fits it."""
     return load_channel(STARTING_FILE)
 
 
-def save_channel(channel: Channel, path: PathLike) -> None:
+def as_json(channel: Channel) -> str:
     tables = {field.name: getattr(channel, field.name).tolist() for field in fields(channel)}
-    write_text(Path(path), json.dumps({"format": FORMAT, "version": VERSION, **tables}))
+    return json.dumps({"format": FORMAT, "version": VERSION, **tables})
+
+
+def channel_output(path: PathLike) -> Outputs:
+    """Refuses at once a `path` that may not be replaced. `link` and `fit` may replace each other's channels."""
+    return Outputs("fit", [Path(path)], signature=Signature(Path(path), f'"format": "{FORMAT}"'.encode()))
+
+
+def save_channel(channel: Channel, path: PathLike) -> None:
+    """Write `channel` as JSON. Only an unchanged earlier channel is replaced."""
+    channel_output(path).write_texts({Path(path): as_json(channel)})
 
 
 def load_channel(path: PathLike) -> Channel:
@@ -82,3 +73,7 @@ def load_channel(path: PathLike) -> Channel:
         if not (np.isfinite(tables[name]).all() and (weights >= 0).all()):
             raise HomoglyphError(f"{path} is damaged: {name} holds a negative or endless weight.")
     return Channel(**tables)
+
+
+def as_channel(channel: Channel | PathLike | None) -> Channel | None:
+    return channel if channel is None or isinstance(channel, Channel) else load_channel(channel)

@@ -1,124 +1,197 @@
-"""From the moves in likely links to a better channel: the M step, by iterative scaling.
+"""Fitting the model to the tables by expectation-maximisation, with no labels."""
 
-Each weight moves from the starting channel's by (seen + k) / (expected + k), so little evidence changes little.
-"""
-
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from homoglyph.kernels import kernel
-from homoglyph.linking.calibrated.channel import INSERT, MERGE, MOVES, NO_CHARACTER, SPLIT, SWAP, Channel, Table
-from homoglyph.linking.calibrated.features import PART_VALUES, PARTS
-from homoglyph.linking.calibrated.paths import Moves
-from homoglyph.linking.calibrated.weights import (
-    Counts,
-    Looks,
-    Sides,
-    by_char,
-    fill_swap_weights,
-    looks_of,
-    runs,
-    unseen_share,
-)
+from homoglyph.linking.calibrated import fellegi_sunter, linker
+from homoglyph.linking.calibrated.belief_propagation import Claims, Prior, coverage
+from homoglyph.linking.calibrated.candidates import Keys, Rows, merged
+from homoglyph.linking.calibrated.decoys import NearMisses, decoy_shift
+from homoglyph.linking.calibrated.fellegi_sunter import MatchWeights, Pairs, Rates
+from homoglyph.linking.calibrated.problem import Model, Problem, starting_rates
+from homoglyph.linking.calibrated.spellings import learned_rates
+from homoglyph.linking.calibrated.text_columns import STARTING_DAMAGE, TextModel
+from homoglyph.linking.channel import Table
+from homoglyph.linking.records import NONE
+from homoglyph.progress import progress
 
-_BELIEF = 4.0  # k above, in events
-_LEAST_COUNT = 0.05
-
-
-def _rescaled(start: Table, now: Table, seen: NDArray[Any], expected: Table) -> Table:
-    """`expected` is under the weights `now`."""
-    expected_at_start = expected * np.divide(start, now, out=np.zeros_like(start), where=now > 0)
-    return start * (seen + _BELIEF) / (expected_at_start + _BELIEF)
+_ROUNDS = 6
+# Candidates a row: in the first round, and afterwards, when they must also be within so many nats of its best.
+_LONG_LIST, _SHORT_LIST, _MARGIN = 10, 6, 10.0
+# Learning from unlikely links would teach the channel that anything can become anything, which breeds more of them.
+_LEARNED_FROM = 0.3
+_SURE, _CLEAR = 0.95, 2.0  # a probability, and log odds
+_TRUST, _FEW_LINKS = 0.1, 5  # how far other columns count before their worth is known; and links that chance may make
+_BELIEF_IN_DAMAGE, _LEAST_SHARE = 2.0, 1e-5  # the belief is in links
+_DECOYS, _DECOYS_FROM = 1500, 2  # rows at most, and the round in which the links are good enough to draw them
 
 
-def _fit_rates(start: Channel, now: Channel, sides: Sides, moves: Moves) -> Channel:
-    alphabet, letters = sides.keys.alphabet, sides.keys.letters[moves.key_place].astype(np.int64)
-    facts = np.stack([moves.state, sides.contexts[moves.key_place], letters])
-    shape = len(now.moves), len(now.by_context), len(alphabet) + 1
-    cases, case = np.unique(np.ravel_multi_index(facts, shape), return_inverse=True)
-    seen = np.bincount(case * MOVES + moves.move, moves.amount, len(cases) * MOVES).reshape(-1, MOVES)
-    states, contexts, letters = np.unravel_index(cases, shape)
-    rows = [states, sides.alphabets.key_parts[0, letters], contexts, letters]
-    starts, tables = (
-        [each.moves, each.by_kind, each.by_context, by_char(each, alphabet)] for each in (start, now)
-    )  # fmt: skip
+@dataclass(frozen=True, eq=False)
+class _Expectation:
+    """What a model makes of the `rows` that it is fitted to."""
 
-    def summed(values: NDArray[Any], factor: int) -> Table:
-        return np.column_stack([np.bincount(rows[factor], column, len(tables[factor])) for column in values.T])
+    rows: Rows
+    weights: MatchWeights
+    claims: Claims
+    beliefs: NDArray[np.float32]
+    prior: Prior
 
-    for factor in (0, 1, 2, 3, 0):
-        weights = np.prod([table[row] for table, row in zip(tables, rows, strict=True)], axis=0)
-        expected = weights * (seen.sum(axis=1) / weights.sum(axis=1))[:, None]
-        tables[factor] = _rescaled(starts[factor], tables[factor], summed(seen, factor), summed(expected, factor))
-    met = np.unique(letters[letters < len(alphabet)])
-    chars = np.column_stack([alphabet[met], tables[3][met]])
-    return replace(now, moves=tables[0], by_kind=tables[1], by_context=tables[2], by_char=chars)
+    @property
+    def best(self) -> tuple[Rows, Rows]:
+        """Each row's place, and that of its strongest candidate."""
+        return np.arange(len(self.rows)), self.claims.evidence.argmax(axis=1)
 
 
-@kernel
-def _expect(looks: Looks, half: int, part: int, share: Table, unseen: float, swaps: Table, expected: Table) -> None:
-    """Where each key letter's `swaps` would fall: by likeness (`part` -1, in row 0), or by the values of a part."""
-    weights = np.empty(len(share))
-    for key in range(len(swaps)):
-        if not swaps[key]:
-            continue
-        fill_swap_weights(looks, key, half, weights)
-        total = unseen
-        for read in range(len(share)):
-            total += share[read] * weights[read]
-        row = expected[0 if part < 0 else looks.key_parts[part, key]]
-        classes, scale = looks.likeness[key] if part < 0 else looks.read_parts[part], swaps[key] / total
-        for read in range(len(share)):
-            row[classes[read]] += share[read] * weights[read] * scale
+def _expect(problem: Problem, model: Model, rows: Rows, keys: Keys, pairs: Pairs, prior: Prior | None) -> _Expectation:
+    weights = fellegi_sunter.weigh(pairs, model.rates)
+    claims = linker.as_claims(problem, model, rows, keys, weights).claims
+    return _Expectation(rows, weights, claims, *linker.beliefs_in(problem, claims, prior, sweeps=18))
 
 
-def _fit_looks(
-    start: Channel,
-    now: Channel,
-    sides: Sides,
-    share: Table,
-    half: int,
-    swaps: tuple[NDArray[np.int32], NDArray[np.int32], Table],
-) -> Channel:
-    keys, reads, amounts = swaps
-    now = replace(now, likeness=now.likeness.copy(), parts=now.parts.copy())
-    looks = looks_of(now, sides.alphabets)
-    per_key = np.bincount(keys, amounts, len(looks.likeness)).astype(np.float64)
-    parts = [] if half else range(PARTS if looks.key_parts[2].any() else 2)
-    for part in (*parts, -1):
-        if part < 0:
-            first, table = start.likeness[half : half + 1], now.likeness[half : half + 1]
-            cells = looks.likeness[keys, reads]
-        else:
-            first, table = start.parts[part], now.parts[part]
-            cells = looks.key_parts[part, keys].astype(np.int64) * PART_VALUES + looks.read_parts[part, reads]
-        expected = np.zeros_like(table)
-        _expect(looks, half, part, share, unseen_share(share), per_key, expected)
-        table[:] = _rescaled(first, table, np.bincount(cells, amounts, table.size).reshape(table.shape), expected)
-    return now
+def _with_rates(problem: Problem, model: Model, start: Rates, now: _Expectation) -> Model:
+    """With the columns' worth learned anew."""
+    claims, beliefs = now.claims, now.beliefs
+    rate = 1 / len(problem.right) if problem.within else now.prior.rate * claims.key_copies[claims.keys]
+    odds = np.log(rate / problem.block_shares[now.rows, None])
+    partners = np.arange(beliefs.shape[1]) == beliefs.argmax(axis=1)[:, None]
+    matched = beliefs.sum(axis=1).clip(max=1)
+    if problem.within:  # a record may have many duplicates, and none of them must be taken for a relative
+        partners |= claims.evidence + np.log(rate) > 0
+        matched = np.where(claims.evidence.max(axis=1) + np.log(rate) > _CLEAR, 1, matched)
+    # Namesakes were counted by equal cells, which misses those that are misread.
+    flawless = [max(1 - model.texts[n].damaged, 0.5) if n in model.texts else 1 for n in range(len(problem.kinds))]
+    start = replace(
+        start,
+        namesakes=[share / (share + (1 - share) * seen) for share, seen in zip(start.namesakes, flawless, strict=True)],
+    )
+    return replace(model, rates=fellegi_sunter.learn(now.weights, model.rates, start, odds, partners, matched))
 
 
-def refit(start: Channel, now: Channel, sides: Sides, share: Table, moves: Moves) -> tuple[Channel, Counts]:
-    """The channel that these moves suggest, and the confusions that each place of the readings put into it."""
-    reads, keys, nothing = sides.readings.letters, sides.keys.letters, len(sides.keys.alphabet)
-    swapped = np.isin(moves.move, (SWAP, INSERT))
-    places, amounts = moves.read_place[swapped], moves.amount[swapped]
-    sources = np.where(moves.move == INSERT, nothing, keys[moves.key_place])[swapped].astype(np.int32)
-    halved = np.flatnonzero(np.isin(moves.move, (SPLIT, MERGE)))
-    both, second = np.tile(halved, 2), np.repeat([0, 1], len(halved))
-    half_keys = keys[moves.key_place[both] + second * (moves.move[both] == MERGE)]
-    half_reads = reads[moves.read_place[both] + second * (moves.move[both] == SPLIT)]
+def _anchored(problem: Problem, model: Model, rows: Rows, keys: Keys, pairs: Pairs) -> tuple[Rates, _Expectation]:
+    """The starting rates, and the links that the main column makes alone, from which the others' worth is learned.
 
-    channel = _fit_rates(start, now, sides, moves)
-    channel = _fit_looks(start, channel, sides, share, 0, (sources, reads[places], amounts))
-    channel = _fit_looks(start, channel, sides, share, 1, (half_keys, half_reads, moves.amount[both]))
+    A useless column that was trusted at first would leave no links to find it out by. The main column is the first of
+    names, unless another makes far more links.
+    """
+    options = []
+    for main in [column for column, kind in enumerate(problem.kinds) if kind == "name"] or [model.rates.main]:
+        start = starting_rates(problem.kinds, problem.frequencies, main, problem.within)
+        alone = [
+            m if main in (column, None) else _TRUST * m + (1 - _TRUST) * np.eye(len(m))[-1]
+            for column, m in enumerate(start.partners)
+        ]
+        options.append(
+            (start, _expect(problem, replace(model, rates=replace(start, partners=alone)), rows, keys, pairs, None))
+        )
+    links = np.array([(now.beliefs > _SURE).sum() for _, now in options])
+    links[0] = 2 * links[0] + _FEW_LINKS
+    return options[links.argmax()]
 
-    codes = np.append(sides.keys.alphabet, NO_CHARACTER)[sources], sides.readings.alphabet[reads[places]]
-    counted = np.vstack([start.confusions, np.column_stack([*codes, amounts])])
-    _, first, pair = np.unique(counted[:, 0] * 0x110000 + counted[:, 1], return_index=True, return_inverse=True)
-    confusions = np.column_stack([counted[first, :2], np.bincount(pair, counted[:, 2], len(first))])
-    own = runs(places, sources, amounts, len(reads))
-    return replace(channel, confusions=confusions[confusions[:, 2] >= _LEAST_COUNT]), own
+
+def _damaged_share(share: float, beliefs: Table, damaged: NDArray[np.bool_]) -> float:
+    """The likeliest share of damaged links, given `beliefs` that were formed at this `share`.
+
+    In clean tables, near misses are no commoner than chance would have them, and the share falls towards 0.
+    """
+    links = np.stack([(beliefs * ~damaged).sum(axis=1), (beliefs * damaged).sum(axis=1)])
+    kinds = np.vstack([links, (1 - links.sum(axis=0)).clip(1e-9)])  # flawless, damaged and unmatched
+    linked = links.sum()
+    # Some tables have no damage at all, so the more links there are, the less is taken for granted.
+    belief = _BELIEF_IN_DAMAGE / (1 + np.log1p(linked))
+    prior, linked = np.array([belief * (1 - STARTING_DAMAGE), belief * STARTING_DAMAGE, 1]), linked + belief
+    before = counts = np.array([(1 - share) * linked, share * linked, kinds[2].sum() + 1])
+    for _ in range(30):
+        parts = kinds * (counts / before)[:, None]
+        parts /= parts.sum(axis=0)
+        counts = prior + parts.sum(axis=1)
+    counts[:2] -= parts[:2].max(axis=1)  # no link vouches for itself
+    return float((counts[1] / counts[:2].sum()).clip(_LEAST_SHARE, 1 - _LEAST_SHARE))
+
+
+def _taught(text: TextModel, column: int, now: _Expectation, *, fixed: bool) -> TextModel:
+    """A column of text, having learned from the likely links that agree in it. A `fixed` channel stays as it is."""
+    compared, best = now.weights.pairs.text(column), now.best
+    shares = now.weights.levels[column] * now.weights.rates.partners[column]
+    agreeing = now.beliefs * compared.filled * shares[..., 0] / shares.sum(axis=2)
+    likely, ways = agreeing[best] > _LEARNED_FROM, compared.odds.spellings[best]
+    if not fixed:
+        # How many links are flawless is a rate of its own. So the channel learns what damage is like, if there is any.
+        # A family's pattern, such as 東 for 西, would pass for a habit of the engine and vouch for the next relative.
+        differ = likely & (compared.odds.damaged & ~compared.odds.reworded)[best]
+        text = text.learning(now.rows[differ], now.claims.keys[best][differ], ways[differ], agreeing[best][differ])
+    if not text.texts.within:  # where equal rows are one record, and no link
+        text = replace(text, damaged=_damaged_share(text.damaged, agreeing, compared.odds.damaged))
+    return replace(text, rates=learned_rates(ways[likely], agreeing[best][likely]))
+
+
+def _short_list(claims: Claims) -> Keys:
+    """The few candidates that could yet be learned from."""
+    best = np.argsort(-claims.evidence, axis=1, kind="stable")[:, :_SHORT_LIST]
+    evidence = np.take_along_axis(claims.evidence, best, 1)
+    return np.where(evidence > evidence[:, :1] - _MARGIN, np.take_along_axis(claims.keys, best, 1), NONE)
+
+
+def _draw_decoys(problem: Problem, model: Model, main: int, now: _Expectation) -> tuple[Rows, Keys] | None:
+    """Linked rows, and their candidates but for the partner.
+
+    A row with near misses is the less sure for them. So a flawless link need not be sure, or decoys would lack those.
+    """
+    sure = np.flatnonzero(
+        now.beliefs[now.best] > np.where(now.weights.pairs.text(main).odds.damaged[now.best], _SURE, 0.5)
+    )
+    if not len(sure := sure[:: len(sure) // _DECOYS + 1]):
+        return None
+    keys = linker.propose(problem, model, problem.search(now.rows[sure], near=False), _SHORT_LIST)[0]
+    return now.rows[sure], np.where(keys == now.claims.keys[now.best][sure, None], NONE, keys)
+
+
+def _near_misses(weights: MatchWeights, main: int, shifts: tuple[float, ...]) -> list[NearMisses]:
+    """The damaged pairs, without their `shifts`: the ordinary ones, then the distinctive."""
+    odds = weights.pairs.text(main).odds
+    even = weights.evidence() + np.log(weights.pairs.per_record[:, None])
+    return [NearMisses(even - shift, odds.damaged & (odds.distinctive == kind)) for kind, shift in enumerate(shifts)]
+
+
+def _shifts(
+    problem: Problem, model: Model, main: int, now: _Expectation, decoys: tuple[Rows, Keys]
+) -> tuple[float, ...]:
+    shifts, found = model.texts[main].shifts, fellegi_sunter.weigh(linker.compare(problem, model, *decoys), model.rates)
+    kinds = zip(_near_misses(now.weights, main, shifts), _near_misses(found, main, shifts), shifts, strict=True)
+    covered = coverage(now.claims, now.beliefs)
+    return tuple(decoy_shift(real, now.beliefs, covered, false, shift) for real, false, shift in kinds)
+
+
+def fit(problem: Problem, start: Model, *, fixed: bool) -> Model:
+    """The model that best explains the tables, on a fixed sample of the left records if they are many."""
+    count = linker.FEW_ROWS // max(len(start.texts), 1)
+    rows = np.sort(np.random.default_rng(0).permutation(len(problem.left))[:count])
+    keys, nearest = linker.propose(problem, start, problem.search(rows, near=True), _LONG_LIST)
+    model, first, several = linker.reading(start, rows, nearest), start.rates, len(problem.kinds) > 1
+    prior = decoys = None
+    with progress("Fitting", _ROUNDS, "round") as bar:
+        for number in range(_ROUNDS):
+            pairs = linker.compare(problem, model, rows, keys)
+            if several and not number:
+                first, now = _anchored(problem, model, rows, keys, pairs)
+                model = _with_rates(problem, replace(model, rates=first), first, now)
+            now, main = _expect(problem, model, rows, keys, pairs, prior), first.main
+            texts = {column: _taught(text, column, now, fixed=fixed) for column, text in model.texts.items()}
+            if main is not None and not problem.within:
+                decoys = _draw_decoys(problem, model, main, now) if number == _DECOYS_FROM else decoys
+                if decoys:
+                    texts[main] = replace(texts[main], shifts=_shifts(problem, model, main, now, decoys))
+            model = replace(_with_rates(problem, model, first, now) if several else model, texts=texts)
+            keys, prior = merged([_short_list(now.claims), *(nearest.values() if several else ())]), now.prior
+            bar.update()
+    return model
+
+
+def fit_pairs(text: TextModel, rows: Rows, keys: NDArray[np.integer]) -> TextModel:
+    """With the channel that best explains links known to be right."""
+    text = text.reading(rows, keys[:, None])
+    for _ in range(_ROUNDS):
+        ways, amounts = text.align(rows, keys).spellings, np.ones(len(rows))
+        text = replace(text.learning(rows, keys, ways, amounts), rates=learned_rates(ways, amounts))
+    return text

@@ -1,4 +1,4 @@
-"""From beliefs about distinct names to links between rows."""
+"""From beliefs about distinct records to links between rows."""
 
 from dataclasses import replace
 
@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.kernels import kernel
-from homoglyph.linking.calibrated.competition import first_prior, link_beliefs
-from homoglyph.linking.calibrated.linker import FEW_ROWS, Problem, Weighed, candidates, weigh
-from homoglyph.linking.calibrated.paths import Scorer
+from homoglyph.linking.calibrated.belief_propagation import first_prior, link_beliefs
+from homoglyph.linking.calibrated.linker import FEW_ROWS, Posterior, Weighed, propose, weigh
+from homoglyph.linking.calibrated.problem import Problem
 from homoglyph.linking.groups import cheapest_assignment
 from homoglyph.linking.records import NONE, Ranking, equal_to_neighbour
 from homoglyph.linking.settings import Settings
@@ -57,19 +57,27 @@ def _write(
     ranking.key_probabilities[at] = (beliefs[chosen] * crowd).clip(max=1)
 
 
-def likeliest(problem: Problem, weighed: Weighed, beliefs: NDArray[np.float32], top: int) -> Ranking:
+def likeliest(problem: Problem, posterior: Posterior, top: int) -> Ranking:
     """Each left row's `top` likeliest right rows."""
-    left, right = problem.left, problem.right
-    rows = np.flatnonzero(left.names != NONE)
-    order = _best_first(weighed, beliefs)[left.names[rows], :top]
-    keys = weighed.claims.keys[left.names[rows, None], order]
+    left, right, weighed, beliefs = problem.left, problem.right, posterior.weighed, posterior.beliefs
+    rows = np.flatnonzero(left.records != NONE)
+    order = _best_first(weighed, beliefs)[left.records[rows], :top]
+    keys = weighed.claims.keys[left.records[rows, None], order]
     filled = np.where(keys == NONE, 0, right.copies[keys]).cumsum(axis=1).clip(max=top)
     counts = np.diff(filled, axis=1, prepend=0).ravel()
     owners = np.repeat(np.repeat(rows, order.shape[1]), counts)
-    ranking = empty_ranking(len(left.names), top)
+    ranking = empty_ranking(len(left.records), top)
     at = owners, ranges(filled.ravel() - counts, counts)
-    chosen = left.names[owners], np.repeat(order.ravel(), counts)
+    chosen = left.records[owners], np.repeat(order.ravel(), counts)
     _write(ranking, at, right.rows[ranges(right.starts[keys.ravel()], counts)], weighed, chosen, beliefs)
+    if (main := posterior.model.rates.main) is not None and len(problem.kinds) > 1:
+        # Right rows with one name count together here too, or a further column would cost them their match.
+        assert ranking.key_probabilities is not None
+        names, filled = problem.frequencies[main].value, posterior.model.texts[main].texts.right.filled
+        own = weighed.claims.keys[chosen]
+        namesakes = names[weighed.claims.keys[chosen[0]]] == names[own, None]
+        together = (beliefs[chosen[0]] * namesakes).sum(axis=1).clip(max=1)
+        ranking.key_probabilities[at] = np.where(filled[own], together, beliefs[chosen])
     return ranking
 
 
@@ -91,22 +99,20 @@ def _deal(
 
 def _when_all_have_partners(problem: Problem, weighed: Weighed) -> NDArray[np.float32]:
     """Priorities for the candidates: first those of the assignment with the most links expected to be right."""
-    evidence = _TEMPER * (weighed.undoubted + np.float32(_PARTNER_NATS))
+    evidence = _TEMPER * (weighed.claims.evidence + np.float32(_PARTNER_NATS))
     claims = replace(weighed.claims, evidence=evidence, row_copies=problem.left.copies.astype(np.float64))
     beliefs = link_beliefs(claims, first_prior(claims), sweeps=60, exclusive=True)[0]
     costs = np.where(beliefs > 1e-4, 1 - beliefs / claims.key_copies[claims.keys], np.inf)
     return beliefs + cheapest_assignment(claims.keys, costs, np.ones(len(costs)))
 
 
-def exclusive(
-    problem: Problem, scorer: Scorer, weighed: Weighed, beliefs: NDArray[np.float32], settings: Settings
-) -> Ranking:
+def exclusive(problem: Problem, posterior: Posterior, settings: Settings) -> Ranking:
     """One-to-one links, likeliest first.
 
     With no least probability, rows whose candidates were all taken look again among the free keys.
     """
-    left, right = problem.left, problem.right
-    ranking, names = empty_ranking(len(left.names), 1), np.arange(len(left))
+    left, right, weighed, beliefs = problem.left, problem.right, posterior.weighed, posterior.beliefs
+    ranking, names = empty_ranking(len(left.records), 1), np.arange(len(left))
     next_left, next_right = left.starts[:-1].copy(), right.starts[:-1].copy()
     priorities = beliefs if settings.threshold or len(left) > FEW_ROWS else _when_all_have_partners(problem, weighed)
     for _ in range(_SECOND_CHANCES):
@@ -121,6 +127,7 @@ def exclusive(
         names, free = np.flatnonzero(next_left < left.starts[1:]), np.flatnonzero(next_right < right.starts[1:])
         if settings.threshold or not (count and len(names) and len(free)):
             break
-        weighed = weigh(problem, scorer, names, candidates(problem, scorer, names, among=free))
+        keys = propose(problem, posterior.model, problem.search(names, free, near=True))[0]
+        weighed = weigh(problem, posterior.model, names, keys)
         priorities = beliefs = np.zeros(weighed.distances.shape, np.float32)
     return ranking

@@ -7,29 +7,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.kernels import kernel
-from homoglyph.linking.calibrated.background import Background
-from homoglyph.linking.calibrated.channel import DROP, INSERT, KEEP, KEPT, MOVES, NO_CHARACTER, SWAP, Channel, Table
-from homoglyph.linking.calibrated.features import PARTS, SAME, Alphabets
+from homoglyph.linking.calibrated.alphabets import HANGUL, PARTS, SAME, Alphabets, Roles
+from homoglyph.linking.calibrated.channel import DROP, INSERT, KEEP, KEPT, MOVES, NO_CHARACTER, SWAP
+from homoglyph.linking.channel import Channel, Table
 from homoglyph.matching.scan import empty_gains
 from homoglyph.matching.strings import Strings, starts_of
 
 PRIOR_CONFUSIONS = 12.0  # misreadings' worth of belief in likeness, against those counted for a character
 STEPS_PER_NAT = 10
 _ROWS_AT_ONCE = 256
+_UNSEEN_HOMOPHONES = 2e-3  # a syllable is one of some 500, whichever of its Hanja a small table happens to have
+_BY_SOUND = 0.3  # in search, how far a Hanja's reading stands in for the character itself
 
 
 @dataclass(frozen=True, eq=False)
 class Sides:
-    """The two tables' strings, each with its end, and what is known of their characters."""
+    """The two tables' strings, each with its end, and what is known of their characters. `share` is per read letter."""
 
     readings: Strings
     keys: Strings
     contexts: NDArray[np.uint8]
     alphabets: Alphabets
+    share: Table
 
 
 class Looks(NamedTuple):
-    """All that `swap_weight` needs."""
+    """All that `fill_swap_weights` needs."""
 
     likeness: NDArray[np.uint8]
     read_parts: NDArray[np.uint8]
@@ -46,9 +49,10 @@ class Counts(NamedTuple):
     amounts: Table
 
 
-class Weights(NamedTuple):
+class Emissions(NamedTuple):
     """Per key letter: `by_letter` weighs moves, `totals` normalises swaps and halves, `forms` shares a keep among
-    variants, `confused` totals its counted confusions. `confusions` has a run for each read letter."""
+    variants and `homophones` among the Hanja of a syllable, `confused` totals its counted confusions. `confusions` has
+    a run for each read letter."""
 
     looks: Looks
     moves: Table
@@ -57,8 +61,11 @@ class Weights(NamedTuple):
     totals: Table
     share: Table
     forms: Table
+    homophones: Table
     confusions: Counts
     confused: Table
+    read_roles: Roles
+    key_roles: Roles
 
 
 def runs(owners: NDArray[np.integer], letters: NDArray[np.integer], amounts: Table, count: int) -> Counts:
@@ -72,7 +79,7 @@ def looks_of(channel: Channel, alphabets: Alphabets) -> Looks:
 
 @kernel
 def fill_swap_weights(looks: Looks, key: int, half: int, weights: Table) -> None:
-    """`pair_weights` of one key letter with every read letter."""
+    """How readily one key letter is swapped for each read letter, or with `half` split into it."""
     likeness, by_likeness = looks.likeness[key], looks.by_likeness[half]
     for read in range(len(weights)):
         weights[read] = by_likeness[likeness[read]]
@@ -111,15 +118,15 @@ def by_char(channel: Channel, alphabet: NDArray[np.int32]) -> Table:
     return weights
 
 
-def spell_out(channel: Channel, sides: Sides, background: Background) -> Weights:
-    looks, share = looks_of(channel, sides.alphabets), background.share
+def spell_out(channel: Channel, sides: Sides) -> Emissions:
+    looks, share = looks_of(channel, sides.alphabets), sides.share
     totals = np.empty((2, len(looks.likeness)))
     _totals(looks, share, unseen_share(share), np.empty(len(share)), totals)
     keys, key_known = _places(sides.keys.alphabet, channel.confusions[:, 0])
     reads, read_known = _places(sides.readings.alphabet, channel.confusions[:, 1])
     amounts, known = channel.confusions[:, 2], key_known & read_known
-    form_keys, form_reads = sides.alphabets.forms
-    return Weights(
+    (form_keys, form_reads), (sound_keys, sound_reads) = sides.alphabets.forms, sides.alphabets.homophones
+    return Emissions(
         looks,
         channel.moves,
         channel.by_kind[looks.key_parts[0]] * by_char(channel, sides.keys.alphabet),
@@ -127,19 +134,22 @@ def spell_out(channel: Channel, sides: Sides, background: Background) -> Weights
         totals,
         share,
         np.bincount(form_keys, share[form_reads], len(looks.likeness)).astype(np.float64),
+        np.bincount(sound_keys, share[sound_reads], len(looks.likeness)) + np.float64(_UNSEEN_HOMOPHONES),
         runs(reads[known], keys[known], amounts[known], len(share)),
         np.bincount(keys[key_known], amounts[key_known], len(looks.likeness)).astype(np.float64),
+        sides.alphabets.read_roles,
+        sides.alphabets.key_roles,
     )
 
 
-def search_gains(weights: Weights, sides: Sides) -> tuple[NDArray[np.uint8], Table]:
+def search_gains(weights: Emissions, sides: Sides) -> tuple[NDArray[np.uint8], Table]:
     """The channel without its memory, for the exact search that finds candidates: gains, and each key letter's bias."""
     rates = weights.moves[KEPT:].mean(axis=0) * weights.by_letter[:-1] + 1e-9
     rates /= rates.sum(axis=1, keepdims=True)
     reads, keys = len(weights.share), len(rates)
     read_of = np.repeat(np.arange(reads), np.diff(weights.confusions.starts))
     counted = runs(weights.confusions.letters, read_of, weights.confusions.amounts, keys + 1)
-    form_keys, form_reads = sides.alphabets.forms
+    (form_keys, form_reads), (sound_keys, sound_reads) = sides.alphabets.forms, sides.alphabets.homophones
 
     def swap_ratios(first: int, last: int) -> Table:
         """The chance of each read letter given that the key letter was swapped, over that letter's share."""
@@ -159,6 +169,11 @@ def search_gains(weights: Weights, sides: Sides) -> tuple[NDArray[np.uint8], Tab
         key, read = (letters[(first <= form_keys) & (form_keys < last)] for letters in (form_keys, form_reads))
         kept = (weights.looks.likeness[key, read] == SAME) / weights.share[read] + 1 / weights.forms[key]
         paired[key - first, read] += rates[key, KEEP] * kept / 2
+        key, read = (letters[(first <= sound_keys) & (sound_keys < last)] for letters in (sound_keys, sound_reads))
+        among = np.where(weights.looks.read_parts[0, read] == HANGUL, weights.share[read], weights.homophones[key])
+        paired[key - first, read] += rates[key, KEEP] * _BY_SOUND / among
+        paired[:, weights.read_roles.placeholder[:-1]] += rates[first:last, KEEP, None]
+        paired[weights.key_roles.placeholder[first:last]] += np.median(rates[:, KEEP])
         odds = (paired / inserted / rates[first:last, DROP, None]).astype(np.float32).clip(min=1)
         gains[:reads, first:last] = (STEPS_PER_NAT * np.log(odds) + 0.5).clip(max=255).astype(np.uint8).T
     return gains, np.rint(STEPS_PER_NAT * np.log(rates[:, DROP]))

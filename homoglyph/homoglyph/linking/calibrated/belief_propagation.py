@@ -6,17 +6,19 @@ from the tables. Belief propagation passes claims from rows to keys, and what is
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from homoglyph.kernels import kernel
-from homoglyph.linking.calibrated.channel import Table
+from homoglyph.linking.channel import Table
 
 _EXCLUSIVE = 1e-9
 _FLOOR = 1e-12  # keeps a sum less one of its terms above rounding error
-_STRATA = 6
+_MANY_REPEATS = 0.15  # where so many rows are repeats, a key is no less likely for having been taken
+_LEAST_DAMAGE = 0.1  # below this a table is clean, and a near miss of a taken key is no likelier than of a free one
+_FEW_FURTHER = 0.2  # rows a key
 _FEW_ROWS = 30  # with fewer links than this, sharing stays near 1: three rows do not show that a join is one to one
 
 
@@ -24,20 +26,6 @@ _FEW_ROWS = 30  # with fewer links than this, sharing stays near 1: three rows d
 class Prior:
     rate: float
     sharing: float
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Names come in families that the background model cannot know, so a row with no partner often has a near miss.
-
-    All of a row's evidence is lowered: by a `share` of its best link's, by `offset` nats, and by more where its
-    runners-up show a crowded neighbourhood. benchmarks/starting_channel.py sets the three on synthetic readings.
-    """
-
-    share: float = 0.17
-    offset: float = -1.23
-    crowding: float = 16.78
-    most_crowding: float = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +39,9 @@ class Claims:
     evidence: NDArray[np.float32]
     row_copies: Table
     key_copies: Table
-    strata: NDArray[np.intp] | None = None  # rows that are about as crowded share a number
+    repeats: float = 0.0  # the share of the left table's rows that repeat an earlier one
+    damaged: float = 1.0  # the share of links whose names differ, which is part of their evidence
+    initials: NDArray[np.integer] | None = None  # a number for the first letter of each row's name
 
 
 @kernel
@@ -84,7 +74,7 @@ def _pass_messages(
                 claims[row, place], beliefs[row, place] = claim, weights[place] * key_copies[key] / total
 
 
-def _learned_prior(rows: float, matched: float, keys: float, taken: float, exclusive: bool) -> Prior:
+def _learned_prior(rows: float, matched: float, keys: float, taken: float, claims: Claims, exclusive: bool) -> Prior:
     """The prior under which as many rows are matched, and as many keys taken, as are now believed to be."""
     unmatched, matched, taken, free = (
         rows - matched + 0.5,
@@ -92,6 +82,9 @@ def _learned_prior(rows: float, matched: float, keys: float, taken: float, exclu
         min(taken, matched) + 1,
         max(keys - taken, 0) + 1,
     )
+    # In clean tables, what is left over on one side is often a relative of what is left over on the other. So the last
+    # free keys are not the likelier partners for being few.
+    free += taken * (1 - claims.damaged) ** 4 / 2
     if exclusive:
         return Prior(taken / free / unmatched, _EXCLUSIVE)
     # Rows a taken key follow a Poisson law cut off at zero, whose mean is x / (1 - exp(-x)).
@@ -99,28 +92,32 @@ def _learned_prior(rows: float, matched: float, keys: float, taken: float, exclu
     x = 2 * (mean - 1)
     for _ in range(20):
         x = -mean * math.expm1(-x)
-    sharing = (math.expm1(min(x, 10)) * free / taken) ** (matched / (matched + _FEW_ROWS))
-    sharing = min(max(sharing, 1e-3), 1e3)
-    return Prior(math.log1p(sharing * taken / free) / sharing / unmatched, sharing)
+    # Relatives, too, find keys that are taken. So a few further rows are put down to them.
+    sharing = (math.expm1(min(x, 10)) * x / (x + _FEW_FURTHER) * free / taken) ** (matched / (matched + _FEW_ROWS))
+    sharing = min(max(sharing, min(claims.repeats / _MANY_REPEATS, 1) ** 3, 1e-3), 1e3)
+    # Identical rows are listed once, so a key's further rows are all damaged, however rare damage is among first rows.
+    further = sharing / max(claims.damaged, _LEAST_DAMAGE)
+    return Prior(math.log1p(sharing * taken / free) / sharing / unmatched, further)
 
 
-def doubted(claims: Claims, doubt: Doubt) -> Claims:
-    """The claims with their evidence discounted. See `Doubt`."""
-    ranked = np.sort(claims.evidence, axis=1) - np.float32(np.log(claims.key_copies.sum()))  # 0 is an even chance
-    rivals = np.exp(ranked[:, :-1].clip(max=doubt.most_crowding)).sum(axis=1, keepdims=True)
-    discount = doubt.offset + doubt.share * ranked[:, -1:].clip(0) + np.log1p(doubt.crowding * rivals)
-    strata = np.searchsorted(np.quantile(rivals, np.arange(1, _STRATA) / _STRATA), rivals[:, 0])
-    return replace(claims, evidence=(claims.evidence - discount).astype(np.float32), strata=strata)
+def coverage(claims: Claims, beliefs: NDArray[np.float32]) -> Table:
+    """How much greater each row's odds of having a partner are than all rows', going by the others with its initial.
 
-
-def _unmatched_ratios(strata: NDArray[np.intp], unmatched: NDArray[np.float32]) -> Table:
-    """How much more often than all rows each row's stratum has no partner.
-
-    Where the right table covers whole families of names and leaves out others, a crowded row is the likelier matched.
+    A register in volumes may cover some initials and lack others. How far initials differ is estimated from the rows,
+    as in a beta-binomial model, and in most tables they do not.
     """
-    overall = max(float(unmatched.mean()), 1e-3)
-    shares = (np.bincount(strata, unmatched) + _FEW_ROWS / 3 * overall) / (np.bincount(strata) + _FEW_ROWS / 3)
-    return shares[strata] / overall
+    initials, matched = claims.initials, beliefs.sum(axis=1).clip(max=1)
+    if initials is None:
+        return np.ones(len(matched))
+    overall, sizes = (matched.sum(dtype=np.float64) + 1) / (len(matched) + 2), np.bincount(initials)
+    excess, pairs = np.bincount(initials, matched - overall), sizes @ (sizes - 1)
+    spread = ((matched - overall) ** 2).sum()
+    alike = (excess @ excess - spread) / (pairs + _FEW_ROWS) - 3 * spread / len(matched) * (2 / (pairs + 1)) ** 0.5
+    if alike <= 0:  # within three standard errors of none
+        return np.ones(len(matched))
+    belief = max(spread / len(matched) / alike - 1, 1)
+    shares = overall + (excess[initials] - (matched - overall)) / (sizes[initials] - 1 + belief)
+    return shares / (1 - shares) * (1 - overall) / overall
 
 
 def first_prior(claims: Claims) -> Prior:
@@ -138,15 +135,14 @@ def link_beliefs(
     made, pressure, beliefs = np.zeros(odds.shape), np.zeros(len(claims.key_copies)), np.zeros_like(odds)
     copies, rows, keys = (claims.row_copies, claims.key_copies), claims.row_copies.sum(), claims.key_copies.sum()
     prior = Prior(prior.rate, _EXCLUSIVE) if exclusive else prior
-    ratios = np.ones(len(odds))
+    covered = np.ones(len(odds))
     for sweep in range(sweeps):
         _pass_messages(
-            claims.keys, odds, weakness * ratios / prior.rate, copies, prior.sharing, made, pressure, beliefs
+            claims.keys, odds, weakness / covered / prior.rate, copies, prior.sharing, made, pressure, beliefs
         )
         if sweep % 3 == 2 and sweep + 3 < sweeps:  # claims settle under one prior before they judge it
             taken = claims.key_copies @ (1 - 1 / (1 + np.expm1(pressure.clip(0, 60)) / prior.sharing))
             matched = min(claims.row_copies @ beliefs.sum(axis=1), rows)
-            prior = _learned_prior(rows, matched, keys, taken, exclusive)
-            if claims.strata is not None:
-                ratios = _unmatched_ratios(claims.strata, (1 - beliefs.sum(axis=1)).clip(0))
+            prior = _learned_prior(rows, matched, keys, taken, claims, exclusive)
+            covered = coverage(claims, beliefs)
     return beliefs, prior
