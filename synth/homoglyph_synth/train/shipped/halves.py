@@ -1,9 +1,11 @@
 """Rebuild linking/calibrated/halves.tsv: the characters that each half of a glyph is read as, when it is read alone.
 
-    python benchmarks/build_halves.py
+    python -m homoglyph_synth.train.shipped.halves
 
 A glyph is cut where it has least ink, upright for rows and level for columns, and the encoder names each half.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -12,7 +14,7 @@ from homoglyph.glyphs.fonts import draw_glyph, packaged_faces
 from homoglyph.glyphs.neighbours import answer_codes
 from homoglyph.glyphs.prepare import prepare_images
 from homoglyph.glyphs.space import load_space
-from homoglyph.linking.calibrated.features import HALVES_FILE
+from homoglyph.linking.calibrated.alphabets import HALVES_FILE
 from homoglyph.recognition.prototypes import rank_characters
 
 SIZE = 64
@@ -20,9 +22,9 @@ MOST_INK_IN_CUT = 0.16  # of the glyph's height: a cut may cross a stroke or two
 LEAST_COSINE = 0.6
 
 
-def halves(glyph):
+def halves(glyph: Image.Image | None) -> Iterator[Image.Image]:
     """Both halves for each direction in which the glyph comes apart, each stretched square as a whole glyph is."""
-    for turn in (np.asarray, np.transpose):
+    for turn in (np.asarray, np.transpose) if glyph else ():
         grey = turn(np.asarray(glyph))
         width = grey.shape[1]
         places = np.arange(width // 4, width * 3 // 4)
@@ -42,7 +44,7 @@ if __name__ == "__main__":
         for half in halves(draw_glyph(face, chr(code), SIZE))
     ]
     vectors = space.encoder.embed(prepare_images([half for _, half in cut], space.encoder.size))
-    found = {}
+    found: dict[str, dict[str, None]] = {}
     for (code, _), names, cosines in zip(cut, *rank_characters(vectors, usual, space, 2), strict=True):
         near = (cosines >= max(LEAST_COSINE, cosines.max() - 0.08)) & (names != code)
         found.setdefault(chr(code), {}).update(dict.fromkeys(map(chr, names[near])))
