@@ -1,4 +1,4 @@
-"""The docs' examples. All command lines are checked, and the quick ones run, on small files made here."""
+"""The docs' examples. Tutorials run whole, on examples/. Other pages' quick ones run on small files made here."""
 
 import doctest
 import re
@@ -14,13 +14,14 @@ import pytest
 from PIL import Image
 
 import homoglyph
-from books.bookmaking import COLUMNS, by_line, print_page, rewritten, save_reading
+from books.bookmaking import COLUMNS, by_line, print_page, rewritten, rows_of, save_reading
 from homoglyph.formats.ocr.writers import write_pages
 from homoglyph_bench.recipe import load_recipe
 from homoglyph_cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in ROOT.glob("docs/*.md"))]
+PAGES = ["README.md", *sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))]
+TUTORIALS = [page for page in PAGES if "/tutorials/" in page]
 SLOW = {"bench", "train", "data", "doctor", "vectors", "--engine", "--export", "--model", "--decisions", "--recogniser"}
 
 
@@ -28,11 +29,29 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
-def command_lines(page):
+def calls_in(script):
     """The arguments of each call of homoglyph."""
-    script = "".join(blocks(page, "sh")).replace("\\\n", "")
-    calls = re.findall(r"^(?:uv run (?:--extra \S+ )*|\S*/bin/)?homoglyph (.*)", script, re.MULTILINE)
+    calls = re.findall(r"(?m)^(?:uv run (?:--extra \S+ )*|\S*/bin/)?homoglyph (.*)", script.replace("\\\n", ""))
     return [shlex.split(call, comments=True) for call in calls]
+
+
+def command_lines(page):
+    return calls_in("".join(blocks(page, "sh")))
+
+
+def comparable(text):
+    """Without spacing, or the digits of cosines and probabilities, whose last places vary with the processor."""
+    return " ".join(re.sub(r"\b[01]\.\d+\b(?!%)", "0.0", text).split())
+
+
+def review_as_the_tutorial_says(browser):
+    page = browser.new_page()
+    page.goto(Path("flagged/report.html").resolve().as_uri())
+    with page.expect_download() as download:
+        for key in "jjjjjjjare":
+            page.keyboard.press(key)
+    download.value.save_as("decisions.json")
+    page.close()
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +92,46 @@ def test_command_lines_name_real_commands_and_options(page):
         assert command, name
         options = {option for parameter in command.params for option in (*parameter.opts, *parameter.secondary_opts)}
         assert {argument for argument in arguments if argument.startswith("-")} <= options, name
+
+
+@pytest.mark.parametrize("page", TUTORIALS)
+def test_a_tutorial_prints_what_it_shows(page, run, request, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    assert command_lines(page)
+    printed = ""
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL):
+        if language == "python":
+            exec(block, {})
+        elif language == "text":
+            for line in block.splitlines():
+                assert comparable(line) in comparable(printed)
+        elif language == "sh":
+            for words in calls_in(block):
+                if "--decisions" in words:
+                    review_as_the_tutorial_says(request.getfixturevalue("browser"))
+                smaller = ["--count", 4, "--workers", 1] if words[0] == "bench" else []
+                printed = run(*words, *smaller).output
+
+
+def test_the_linking_tutorials_table_is_the_real_output(run, tmp_path):
+    page = (ROOT / "docs/tutorials/link.md").read_text("utf-8")
+    shown = re.findall(r"(?m)^\| ([^`\s]+) \| ?(\S*) \|", page)
+    run("link", ROOT / "examples/scanned.csv", ROOT / "examples/registry.csv", "--on", "name", "-o", tmp_path / "a.csv")
+    assert shown == [(row["name_left"], row["name_right"]) for row in rows_of(tmp_path / "a.csv")]
+
+
+def test_the_readmes_picture_shows_only_right_suggestions():
+    book = ROOT / "examples/book"
+    flagged = homoglyph.flag(book / "pages", book / "rapidocr.csv")
+    shown = {finding.id: finding.suggestion for finding in flagged.findings[:8]}
+    before = homoglyph.score(book / "truth", book / "rapidocr.csv").errors
+    assert homoglyph.score(book / "truth", homoglyph.apply(flagged, decisions=shown).pages).errors == before - 8
+
+
+def test_the_api_page_has_every_public_name():
+    listed = re.findall(r"(?m)^::: homoglyph\.(\w+)$", (ROOT / "docs/api.md").read_text("utf-8"))
+    assert set(listed) == set(homoglyph.__all__) - {"__version__"}
 
 
 @pytest.mark.usefixtures("among_samples")
