@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import homoglyph
+from homoglyph.linking.calibrated import linker
 from homoglyph.linking.calibrated.clustering import average_linkage
 from homoglyph.linking.calibrated.duplicates import PairGraph
 
@@ -21,11 +22,19 @@ def test_readings_of_one_name_are_gathered(names, misread):
     assert found[-2:].tolist() == [len(truth), len(truth) + 1]
 
 
-def test_a_name_read_in_more_ways_than_there_are_candidates_is_one_cluster(names, misread):
-    long = "".join(names[:3])
-    readings = sorted(set(misread([long] * 120, rate=0.15)))
-    assert len(readings) > 50
+def test_a_cluster_may_be_larger_than_a_rows_list_of_candidates(names):
+    name = "".join(names[:3])
+    readings = [name[:place] + speck + name[place:] for speck in "・.'`-" for place in range(len(name))]
     assert set(clusters([*readings, *names[3:200]])[: len(readings)]) == {0}
+
+
+def test_tables_too_large_to_fit_whole(names, misread, monkeypatch):
+    monkeypatch.setattr(linker, "FEW_ROWS", 200)
+    rows = [*names[:400], *misread(names[:200], rate=0.1)]
+    assert (np.array(clusters(rows)) == [*range(400), *range(200)]).mean() > 0.95
+    table = pl.DataFrame({"name": rows, "year": [1900 + row % 40 for row in range(600)]})
+    assert (homoglyph.deduplicate(table, on=["name", "year"])["cluster"][400:] == pl.Series(range(200))).mean() > 0.95
+    assert (homoglyph.link(table[400:], table[:400], on="name")["right_row"] == pl.Series(range(200))).sum() > 190
 
 
 def test_different_firms_stay_apart(names):

@@ -87,17 +87,17 @@ class TextComparison:
     def levels(self, namesakes: float, absent: Mask | None = None) -> Table:
         related = self.odds.related / unlisted(self.odds.strangers, self.odds.related, self._records(absent))[:, None]
         others = self._namesakes(absent)
-        if self.pairwise:  # each value alone, since a row's other duplicates are no evidence against this one
-            others = others if self.group is None else np.bincount(self.group.ravel(), others.ravel())[self.group]
-        chance = 1 - namesakes + namesakes * (others if self.pairwise else others.sum(axis=1, keepdims=True))
+        # Pairwise, each value stands alone, since a row's other duplicates are no evidence against this one.
+        others = _in_group(self.group, others) if self.pairwise else others.sum(axis=1, keepdims=True)
+        chance = 1 - namesakes + namesakes * others
         ratios = np.stack([self.same / chance + TINY, related / chance, np.ones(self.same.shape)], axis=2)
         ratios[~self.filled] = 1
         return ratios
 
 
-def _in_group(group: NDArray[np.intp] | None, marked: Mask) -> Table:
-    """For each candidate, how many of its group are `marked`."""
-    return (marked if group is None else np.bincount(group.ravel(), marked.ravel())[group]).astype(np.float64)
+def _in_group(group: NDArray[np.intp] | None, values: Mask | Table) -> Table:
+    """For each candidate, the sum of its group's `values`."""
+    return (values if group is None else np.bincount(group.ravel(), values.ravel())[group]).astype(np.float64)
 
 
 def compare_texts(

@@ -76,7 +76,8 @@ def _anchored(problem: Problem, model: Model, rows: Rows, keys: Keys, pairs: Pai
     names, unless another makes far more links.
     """
     options = []
-    for main in [column for column, kind in enumerate(problem.kinds) if kind == "name"] or [model.rates.main]:
+    names: list[int | None] = [column for column, kind in enumerate(problem.kinds) if kind == "name"]
+    for main in names or [model.rates.main]:
         start = starting_rates(problem.kinds, problem.frequencies, main, problem.within)
         alone = [
             m if main in (column, None) else _TRUST * m + (1 - _TRUST) * np.eye(len(m))[-1]

@@ -97,7 +97,8 @@ def weigh(problem: Problem, model: Model, rows: Rows, keys: Keys) -> Weighed:
 def beliefs_in(
     problem: Problem, claims: Claims, prior: Prior | None, *, sweeps: int, exclusive: bool = False
 ) -> tuple[NDArray[np.float32], Prior]:
-    if problem.within:
+    # A sample of one table's records is linked to the whole, since it shows only part of the graph of duplicates.
+    if problem.within and len(claims.keys) == len(problem.left):
         return duplicate_graph(claims)[1:]
     return link_beliefs(claims, prior or first_prior(claims), sweeps=sweeps, exclusive=exclusive)
 

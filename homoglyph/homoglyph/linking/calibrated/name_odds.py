@@ -110,8 +110,7 @@ def calibrated(model: TextModel, odds: Odds, per_record: Table) -> Table:
     added = np.full(odds.same.shape, np.inf)
     added[odds.judged] = model.calibrator(odds.features)
     same = odds.same + np.where(odds.judged, added, added.min(axis=1, keepdims=True).clip(max=0))
-    same += np.log(
-        np.where(odds.damaged, model.damaged * np.exp(model.shifts)[1 * odds.distinctive], 1 - model.damaged)
-    )
+    shifts = np.array(model.shifts)[1 * odds.distinctive]
+    same += np.where(odds.damaged, np.log(model.damaged) + shifts, np.log1p(-model.damaged))
     most = np.log(model.rates / (COINCIDENCES + TINY))[odds.spellings] - np.log(per_record[:, None])
     return -np.logaddexp(-same, -most)
