@@ -1,4 +1,4 @@
-"""Print the four-script table of docs/benchmarks.md from a run's results.
+"""Print the four-script table of docs/measurements.md from a run's results.
 
 python benchmarks/bench_table.py bench-four-scripts/results.json
 """

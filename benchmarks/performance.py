@@ -1,4 +1,4 @@
-"""The performance page: every command and function, cold and warm, small, usual and ten times that.
+"""The timings of docs/measurements.md: every command and function, cold and warm, small, usual and ten times that.
 
     python benchmarks/performance.py [--only link score] [--ids FILE]
 

@@ -44,10 +44,12 @@ class Line:
 
     @property
     def text(self) -> str:
+        """The glyphs' texts, end to end."""
         return "".join(glyph.text for glyph in self.glyphs)
 
     @property
     def box(self) -> Box:
+        """The smallest box that holds every glyph."""
         x0, y0, x1, y1 = zip(*(glyph.box for glyph in self.glyphs), strict=True)
         return Box(min(x0), min(y0), max(x1), max(y1))
 
@@ -65,4 +67,5 @@ class Page:
 
     @property
     def text(self) -> str:
+        """The lines' texts, one a line."""
         return "\n".join(line.text for line in self.lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -32,10 +32,12 @@ from homoglyph.linking.settings import Settings
 from homoglyph.matching.costs import PairCosts, Weights
 from homoglyph.outputs import Outputs, Signature
 
+DataFrame = TypeVar("DataFrame")  # pandas, Polars or Arrow
+
 
 def link(
-    left: Any,
-    right: Any,
+    left: DataFrame,
+    right: DataFrame,
     *,
     on: Columns = None,
     left_on: Columns = None,
@@ -60,7 +62,7 @@ def link(
     truth: str | None = None,
     workers: int | None = None,
     model: PathLike | None = None,
-) -> Any:
+) -> DataFrame:
     """Link each row of `left` to the row of `right` that names the same thing. pandas or Polars in, the same out.
 
     The result has every left row, in order, with `left_row` and `right_row` (positions from 0), the columns of both
@@ -139,7 +141,7 @@ def with_clusters(side: Side, source: str | None, settings: Settings) -> Any:
 
 
 def deduplicate(
-    table: Any,
+    table: DataFrame,
     *,
     on: Columns,
     block: Columns = None,
@@ -150,7 +152,7 @@ def deduplicate(
     channel: Channel | PathLike | None = None,
     workers: int | None = None,
     model: PathLike | None = None,
-) -> Any:
+) -> DataFrame:
     """`table` with three more columns. No row is removed.
 
     `cluster` is the position of the first row that names the same thing, and `joined_row` that of the row in the

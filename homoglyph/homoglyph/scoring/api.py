@@ -101,6 +101,7 @@ class Score:
 
     @property
     def cer_folded(self) -> float:
+        """The character error rate when widths and variant forms do not count as errors."""
         return self.folded.value
 
     @property
@@ -162,6 +163,7 @@ class Score:
 
     @cached_property
     def habits(self) -> list[Habit]:
+        """The engine's regular rewritings, such as simplifying."""
         return find_habits(self.confusions, self.occurrences, self.lang, self._is_simplified)
 
     @cached_property
@@ -183,6 +185,7 @@ class Score:
 
     @property
     def exact_lines(self) -> Rate:
+        """How many of the truth's lines were read exactly, and out of how many."""
         return Rate(int((self.line_errors == 0).sum()), len(self.line_errors))
 
     @property
@@ -209,6 +212,7 @@ class Score:
 
     @property
     def wer(self) -> float | None:
+        """The word error rate, or None where `word_errors` is."""
         return None if self.word_errors is None else self.word_errors.value
 
     def _as_words(self, texts: Texts) -> list[str]:

@@ -60,6 +60,7 @@ class Comparison:
         return {reading.name: reading.score for reading in self.readings}
 
     def to_json(self) -> str:
+        """What `scores.json` holds."""
         return json.dumps(self.summary, ensure_ascii=False) + "\n"
 
     def __repr__(self) -> str:

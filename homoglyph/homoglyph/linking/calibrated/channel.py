@@ -59,6 +59,7 @@ def save_channel(channel: Channel, path: PathLike) -> None:
 
 
 def load_channel(path: PathLike) -> Channel:
+    """The channel that `save_channel`, `fit` or `link --save-channel` wrote."""
     stored = parse_json(read_text(path), path)
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise HomoglyphError(f"{path} is not a channel saved by homoglyph.")
