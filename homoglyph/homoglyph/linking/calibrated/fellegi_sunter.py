@@ -17,6 +17,7 @@ from homoglyph.linking.channel import Table
 
 _BELIEF_IN_PARTNERS, _BELIEF_IN_OTHERS = 5.0, 20.0  # in rows
 _BELIEF_IN_NAMES = 50.0  # two firms at one address must not teach a small table that names do not matter
+_ENOUGH_LINKS, _LEAST_GAIN = 20, 2.0  # the gain is in nats
 _STEPS = 25
 
 
@@ -144,7 +145,9 @@ def _partner_rates(weights: MatchWeights, column: int, start: Table, prior: Tabl
     for _ in range(_STEPS):
         beliefs = 1 - 1 / (1 + odds * (ratios @ shares))
         shares = _shares(_explained(ratios, shares, beliefs), start, belief)
-    return shares
+    gain = np.log((1 + odds * (ratios @ shares)) / (1 + odds)).sum()
+    # A column that has had its chance and explains nothing counts for nothing, not for what was first believed of it.
+    return np.eye(len(shares))[-1] if len(odds) >= _ENOUGH_LINKS and gain < _LEAST_GAIN else shares
 
 
 def learn(weights: MatchWeights, now: Rates, start: Rates, prior: Table, partners: Mask, matched: Table) -> Rates:

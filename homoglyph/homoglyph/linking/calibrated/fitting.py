@@ -116,14 +116,17 @@ def _taught(text: TextModel, column: int, now: _Expectation, *, fixed: bool) -> 
     compared, best = now.weights.pairs.text(column), now.best
     shares = now.weights.levels[column] * now.weights.rates.partners[column]
     agreeing = now.beliefs * compared.filled * shares[..., 0] / shares.sum(axis=2)
+    if not text.texts.within:  # where equal rows are one record, and no link
+        share = _damaged_share(text.damaged, agreeing, compared.odds.damaged)
+        # Near misses that only a mistaken share made likely must teach nothing, or the channel would bear them out.
+        kept = np.where(compared.odds.damaged, min(share / text.damaged, 1), 1)
+        text, agreeing = replace(text, damaged=share), agreeing * kept / (1 - agreeing * (1 - kept)).clip(1e-9)
     likely, ways = agreeing[best] > _LEARNED_FROM, compared.odds.spellings[best]
     if not fixed:
         # How many links are flawless is a rate of its own. So the channel learns what damage is like, if there is any.
         # A family's pattern, such as 東 for 西, would pass for a habit of the engine and vouch for the next relative.
         differ = likely & (compared.odds.damaged & ~compared.odds.reworded)[best]
         text = text.learning(now.rows[differ], now.claims.keys[best][differ], ways[differ], agreeing[best][differ])
-    if not text.texts.within:  # where equal rows are one record, and no link
-        text = replace(text, damaged=_damaged_share(text.damaged, agreeing, compared.odds.damaged))
     return replace(text, rates=learned_rates(ways[likely], agreeing[best][likely]))
 
 
@@ -148,18 +151,23 @@ def _draw_decoys(problem: Problem, model: Model, main: int, now: _Expectation) -
     return now.rows[sure], np.where(keys == now.claims.keys[now.best][sure, None], NONE, keys)
 
 
-def _near_misses(weights: MatchWeights, main: int, shifts: tuple[float, ...]) -> list[NearMisses]:
-    """The damaged pairs, without their `shifts`: the ordinary ones, then the distinctive."""
-    odds = weights.pairs.text(main).odds
-    even = weights.evidence() + np.log(weights.pairs.per_record[:, None])
-    return [NearMisses(even - shift, odds.damaged & (odds.distinctive == kind)) for kind, shift in enumerate(shifts)]
+def _near_misses(weights: MatchWeights, main: int, text: TextModel) -> list[NearMisses]:
+    """The damaged pairs, the ordinary ones and then the distinctive, as they seemed before any rate was learned.
+
+    Judged by the rates, they would come and go from round to round, and the shifts with them.
+    """
+    odds, alone = weights.pairs.text(main).odds, len(weights.levels) == 1
+    even = (
+        weights.evidence() + np.log(weights.pairs.per_record[:, None]) - alone * np.log(text.damaged / STARTING_DAMAGE)
+    )
+    return [NearMisses(even - shift, odds.damaged & (odds.distinctive == n)) for n, shift in enumerate(text.shifts)]
 
 
 def _shifts(
     problem: Problem, model: Model, main: int, now: _Expectation, decoys: tuple[Rows, Keys]
 ) -> tuple[float, ...]:
-    shifts, found = model.texts[main].shifts, fellegi_sunter.weigh(linker.compare(problem, model, *decoys), model.rates)
-    kinds = zip(_near_misses(now.weights, main, shifts), _near_misses(found, main, shifts), shifts, strict=True)
+    text, found = model.texts[main], fellegi_sunter.weigh(linker.compare(problem, model, *decoys), model.rates)
+    kinds = zip(_near_misses(now.weights, main, text), _near_misses(found, main, text), text.shifts, strict=True)
     covered = coverage(now.claims, now.beliefs)
     return tuple(decoy_shift(real, now.beliefs, covered, false, shift) for real, false, shift in kinds)
 

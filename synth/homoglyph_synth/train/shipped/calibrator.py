@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 from torch import nn
 
 from homoglyph.linking.calibrated import fitting, linker
@@ -172,6 +173,14 @@ def train(examples: Examples) -> Calibrator:
     return Calibrator(tuple(examples.names.tolist()), tuple(layers), shipped_lexicon())
 
 
+def averaged(first: Calibrator, second: Calibrator) -> Calibrator:
+    """One network, twice as wide, whose output is the mean of the two. Their errors on unfamiliar tables differ."""
+    (top, *middle, last) = zip(first.layers, second.layers, strict=True)
+    layers = [np.hstack(top), *(np.vstack([block_diag(a[:-1], b[:-1]), np.append(a[-1], b[-1])]) for a, b in middle)]
+    layers.append(np.vstack([last[0][:-1], last[1][:-1], last[0][-1] + last[1][-1]]) / 2)
+    return replace(first, layers=tuple(layers))
+
+
 def main(folder: Path) -> None:
     torch.set_num_threads(1)
     lists, calibrator, passes = (
@@ -185,8 +194,9 @@ def main(folder: Path) -> None:
             np.savez(store, **gather(lists, calibrator, number)._asdict())
         with np.load(store) as stored:
             passes.append(Examples(**stored))
-        calibrator = train(_joined(passes[1:] or passes))  # true links taught the first pass's channels
-        np.savez(FILE, *calibrator.layers, names=np.array(calibrator.names))
+        previous, calibrator = calibrator, train(_joined(passes[1:] or passes))  # true links taught the first pass
+    shipped = averaged(previous, calibrator)
+    np.savez(FILE, *shipped.layers, names=np.array(shipped.names))
 
 
 if __name__ == "__main__":
