@@ -57,7 +57,7 @@ def link_calibrated(left: Records, right: Records, settings: Settings) -> Linkag
         ranking = assignment.exclusive(problem, posterior, settings)
     else:
         ranking = assignment.likeliest(problem, posterior, settings.top)
-    rates = posterior.model.rates
+    rates = posterior.model.rates.in_force
     worths = [Worth(kind, m[0], m[1:-1].sum(), m[-1]) for kind, m in zip(problem.kinds, rates.partners, strict=True)]
     channel = channel if rates.main is None else posterior.model.texts[rates.main].channel
     return Linkage(ranking, partial(_reasons, problem, posterior), channel, worths)

@@ -37,11 +37,15 @@ class Rates:
 
     @cached_property
     def in_force(self) -> "Rates":
-        """Two records with one name are different things only as far as some other column can tell things apart."""
+        """The name alone says what is the same thing, except as far as some other column can tell things apart."""
         others = [1 - rates[-1] for column, rates in enumerate(self.partners) if column != self.main]
-        telling = min(2 * max(others, default=0), 1)
+        telling = min(2 * max(others) + 1e-9, 1) if others else 0
         namesakes = [share * (telling if column == self.main else 1) for column, share in enumerate(self.namesakes)]
-        return replace(self, namesakes=namesakes, kinship=self.kinship * telling)
+        partners = [
+            telling * m + (1 - telling) * np.eye(len(m))[0] if column == self.main else m
+            for column, m in enumerate(self.partners)
+        ]
+        return replace(self, partners=partners, namesakes=namesakes, kinship=self.kinship * telling)
 
 
 @dataclass(frozen=True, eq=False)

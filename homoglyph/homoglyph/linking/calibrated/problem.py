@@ -74,8 +74,6 @@ def starting_rates(kinds: list[str], counted: Mapping[int, Frequencies], main: i
         namesakes[column] = min(
             _NAMESAKES[kinds[column]] + frequency.shared * (column != main or not within), _MOST_NAMESAKES
         )
-    if len(kinds) == 1 and main == 0:  # with nothing else to go by, a name that differs is another thing's
-        partners[0] = np.eye(len(partners[0]))[0]
     return Rates(partners, [np.array(kind.relatives) for kind in priors], namesakes, _KINSHIP, main)
 
 
